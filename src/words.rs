@@ -1,0 +1,84 @@
+//! Splits code and prose into the words that comgen compares and the model reads.
+
+/// The words, numbers and single other characters of `text`, without its spaces.
+/// `parseHTTPHeader2(` gives `parse`, `HTTP`, `Header`, `2` and `(`.
+pub fn split(text: &str) -> impl Iterator<Item = &str> {
+    split_with_spacing(text).map(|(word, _)| word)
+}
+
+/// As [`split`], each with whether a space or the start of the text stands before it.
+pub fn split_with_spacing(text: &str) -> impl Iterator<Item = (&str, bool)> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let trimmed = rest.trim_start();
+        let is_spaced = trimmed.len() < rest.len() || rest.len() == text.len();
+        let run = |from: usize, belongs: fn(&u8) -> bool| from + trimmed.bytes().skip(from).take_while(belongs).count();
+        let length = match trimmed.chars().next()? {
+            '0'..='9' => run(0, u8::is_ascii_digit),
+            'a'..='z' => run(0, u8::is_ascii_lowercase),
+            'A'..='Z' => match run(0, u8::is_ascii_uppercase) {
+                1 => run(1, u8::is_ascii_lowercase),
+                // The last capital of `HTTPHeader` starts the next word.
+                capitals => capitals - usize::from(run(capitals, u8::is_ascii_lowercase) > capitals),
+            },
+            other => other.len_utf8(),
+        };
+        let word;
+        (word, rest) = trimmed.split_at(length);
+        Some((word, is_spaced))
+    })
+}
+
+/// The words and numbers of `text`, without punctuation.
+pub fn alphanumeric(text: &str) -> impl Iterator<Item = &str> {
+    split(text).filter(|word| word.starts_with(|c: char| c.is_ascii_alphanumeric()))
+}
+
+/// A number that is the same for `Parse`, `parses`, `parsed` and `parsing`.
+pub fn stem(word: &str) -> u32 {
+    let lower = word.to_ascii_lowercase();
+    let root = ["ies", "ing", "ed", "es", "s", "e", "y"]
+        .iter()
+        .find_map(|suffix| lower.strip_suffix(suffix).filter(|root| root.len() >= 3 && !(*suffix == "s" && root.ends_with('s'))));
+    // FNV-1a, because the standard hasher may change between releases and the model's input must not.
+    root.unwrap_or(&lower).bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
+/// The distinct stems of some text.
+#[derive(Clone, Debug, Default)]
+pub struct Stems(Vec<u32>);
+
+impl Stems {
+    pub fn of<Text: AsRef<str>>(texts: impl IntoIterator<Item = Text>) -> Self {
+        let mut stems = Vec::new();
+        for text in texts {
+            stems.extend(alphanumeric(text.as_ref()).map(stem));
+        }
+        stems.sort_unstable();
+        stems.dedup();
+        stems.shrink_to_fit();
+        Self(stems)
+    }
+
+    pub fn contains(&self, word: &str) -> bool {
+        self.0.binary_search(&stem(word)).is_ok()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = u32> {
+        self.0.iter().copied()
+    }
+
+    /// The Jaccard index: 1 for equal sets, 0 for disjoint ones.
+    pub fn overlap(&self, other: &Self) -> f32 {
+        let (mut ours, mut theirs, mut shared) = (0, 0, 0);
+        while let (Some(a), Some(b)) = (self.0.get(ours), other.0.get(theirs)) {
+            shared += usize::from(a == b);
+            ours += usize::from(a <= b);
+            theirs += usize::from(b <= a);
+        }
+        match self.0.len() + other.0.len() - shared {
+            0 => 1.0,
+            all => shared as f32 / all as f32,
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Builds the corpus, trains comgen's model, exports it to ONNX and evaluates it.
+
+mod corpus;
+mod device;
+mod examples;
+mod export;
+mod network;
+mod train;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(name = "trainer/run", bin_name = "trainer/run", about)]
+enum Command {
+    /// Turn Java projects into a training corpus
+    Corpus(corpus::Args),
+    /// Train a network, or resume a run
+    Train(train::Args),
+}
+
+fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Corpus(args) => corpus::run(&args),
+        Command::Train(args) => train::run(&args),
+    };
+    if let Err(error) = &result {
+        eprintln!("error: {error:#}");
+    }
+    ExitCode::from(if result.is_ok() { 0 } else { 2 })
+}

@@ -1,0 +1,189 @@
+//! The training loop.
+
+pub mod batch;
+pub mod checkpoint;
+mod optimizer;
+mod start;
+mod t5;
+mod vocabulary;
+
+use std::path::PathBuf;
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use comgen::model::config::{Architecture, Shape};
+use rayon::prelude::*;
+use tch::{Device, Kind};
+
+use crate::corpus::{self, Split};
+use crate::device::{self, DeviceChoice};
+use crate::examples::{self, ContextUse, Example};
+use crate::network::parameters::Parameters;
+use crate::network::torch::Torch;
+use batch::Batch;
+use checkpoint::{Checkpoint, Progress};
+
+const WARM_UP_STEPS: f64 = 50.0;
+/// The rate holds for the first part of the budget, then falls in a line to a small share of itself.
+const DECAY_FROM: f64 = 0.3;
+const FINAL_RATE_SHARE: f64 = 0.02;
+const VALIDATION_EXAMPLES: usize = 400;
+const REPORT_EVERY: Duration = Duration::from_secs(30);
+const SAVE_EVERY: Duration = Duration::from_secs(300);
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(long, value_name = "FILE")]
+    corpus: PathBuf,
+    #[arg(long, value_enum, default_value = "pa-former")]
+    arch: Architecture,
+    /// How long the whole run trains. A run that is resumed counts the minutes that it has had
+    #[arg(long, value_name = "N", required_unless_present = "steps", conflicts_with = "steps")]
+    minutes: Option<f64>,
+    /// Bound the run by steps instead, which makes it repeatable
+    #[arg(long, value_name = "N")]
+    steps: Option<usize>,
+    /// Stop after this many steps, leaving the run to be resumed
+    #[arg(long, value_name = "N")]
+    pause_after: Option<usize>,
+    /// The run's folder. If it holds a checkpoint, training resumes from it
+    #[arg(long, value_name = "RUN")]
+    out: PathBuf,
+    /// Start from an exported model [default: start from T5-small]
+    #[arg(long, value_name = "MODEL")]
+    init: Option<PathBuf>,
+    /// Start from random weights, with this many layers in the encoder and in the decoder
+    #[arg(long, value_name = "LAYERS", conflicts_with = "init")]
+    from_scratch: Option<usize>,
+    /// The width of a network that starts from random weights
+    #[arg(long, default_value_t = 512, requires = "from_scratch", value_parser = clap::value_parser!(i64).range(32..=2048))]
+    width: i64,
+    #[arg(long, value_enum, default_value = "mixed")]
+    context: ContextUse,
+    /// The peak rate, as a share of each matrix's size
+    #[arg(long, default_value_t = 3e-3, value_name = "RATE")]
+    learning_rate: f64,
+    #[arg(long, value_enum, default_value = "auto")]
+    device: DeviceChoice,
+}
+
+/// What suits a device.
+struct Recipe {
+    batch_size: usize,
+    batches_per_step: usize,
+    /// A GPU sees each example many times and needs it. On a CPU it would only cost time.
+    dropout: f64,
+    kind: Kind,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let device = device::choose(args.device)?;
+    let projects = corpus::read(&args.corpus)?;
+    let (training, validation): (Vec<_>, Vec<_>) = projects.iter().partition(|project| project.split == Split::Train);
+    let mut checkpoint = start::resume_or_begin(args, &training, device)?;
+
+    let training = examples::encode(&training, &checkpoint.vocabulary, args.context)?;
+    ensure!(!training.is_empty(), "the corpus has no method to train on");
+    let validation = examples::encode(&validation, &checkpoint.vocabulary, args.context)?;
+    drop(projects);
+    let sample = examples::weighted_order(validation.iter().map(|example| example.weight), 0);
+    let validation: Vec<&Example> = sample.into_iter().take(VALIDATION_EXAMPLES).map(|index| &validation[index]).collect();
+    let positions = training.iter().map(|example| example.input.positions()).sum::<usize>() / training.len();
+    println!("{} examples of {positions} input positions on average, on {device:?}", training.len());
+
+    let recipe = match device {
+        Device::Cpu => Recipe { batch_size: 8, batches_per_step: 4, dropout: 0.0, kind: device::cpu_kind() },
+        _ => Recipe { batch_size: 128, batches_per_step: 2, dropout: 0.1, kind: Kind::BFloat16 },
+    };
+    let (architecture, seen) = (checkpoint.config.network.architecture, checkpoint.config.training.examples);
+    std::thread::scope(|scope| {
+        // Batches are prepared ahead, so that a GPU is not left waiting.
+        let (sender, batches) = mpsc::sync_channel(16);
+        let mut stream = batch::stream(&training, recipe.batch_size, seen);
+        scope.spawn(move || {
+            loop {
+                let groups: Vec<_> = stream.by_ref().take(16).collect();
+                let prepared: Vec<Batch> = groups.par_iter().map(|group| Batch::new(group, architecture)).collect();
+                if prepared.into_iter().any(|batch| sender.send(batch).is_err()) {
+                    break;
+                }
+            }
+        });
+        train(args, &recipe, &mut checkpoint, batches.into_iter(), &validation)
+    })
+}
+
+fn train(
+    args: &Args,
+    recipe: &Recipe,
+    checkpoint: &mut Checkpoint,
+    mut batches: impl Iterator<Item = Batch>,
+    validation: &[&Example],
+) -> Result<()> {
+    let shape = checkpoint.config.network;
+    let mut working = checkpoint.state.working_copy(recipe.kind);
+    let (mut last_step, mut last_report, mut last_save) = (Instant::now(), Instant::now(), Instant::now());
+    let (mut loss_sum, mut label_count, mut example_count) = (0.0, 0, 0);
+    let mut steps_left = args.pause_after.unwrap_or(usize::MAX);
+
+    while steps_left > 0 && share_done(args, checkpoint.progress) < 1.0 {
+        let step = checkpoint.progress.steps + 1;
+        tch::manual_seed(step as i64);
+        let group: Vec<Batch> = batches.by_ref().take(recipe.batches_per_step).collect();
+        let labels: usize = group.iter().map(|batch| batch.labels).sum();
+        for batch in &group {
+            let loss = batch.loss(&Torch { parameters: &working, dropout: recipe.dropout }, shape);
+            (&loss / labels as f64).backward();
+            loss_sum += loss.double_value(&[]);
+            example_count += batch.examples;
+            checkpoint.config.training.examples += batch.examples;
+        }
+        let done = share_done(args, checkpoint.progress);
+        let decay = ((1.0 - done) / (1.0 - DECAY_FROM)).clamp(FINAL_RATE_SHARE, 1.0);
+        checkpoint.state.step(&mut working, args.learning_rate * (step as f64 / WARM_UP_STEPS).min(1.0) * decay, step);
+
+        let seconds = std::mem::replace(&mut last_step, Instant::now()).elapsed().as_secs_f64();
+        checkpoint.progress = Progress { steps: step, seconds: checkpoint.progress.seconds + seconds };
+        checkpoint.config.training.seconds += seconds;
+        (label_count, steps_left) = (label_count + labels, steps_left - 1);
+        if last_report.elapsed() >= REPORT_EVERY {
+            let rate = example_count as f64 / last_report.elapsed().as_secs_f64();
+            println!("{:5.1}%  step {step}  loss {:.3}  {rate:.1} examples/s", 100.0 * done, loss_sum / label_count as f64);
+            (loss_sum, label_count, example_count, last_report) = (0.0, 0, 0, Instant::now());
+        }
+        if last_save.elapsed() >= SAVE_EVERY {
+            save(args, checkpoint, &working, validation)?;
+            last_save = Instant::now();
+        }
+    }
+    save(args, checkpoint, &working, validation)
+}
+
+fn share_done(args: &Args, progress: Progress) -> f64 {
+    match (args.minutes, args.steps) {
+        (Some(minutes), _) if minutes > 0.0 => progress.seconds / (60.0 * minutes),
+        (_, Some(steps)) if steps > 0 => progress.steps as f64 / steps as f64,
+        _ => 1.0,
+    }
+}
+
+fn save(args: &Args, checkpoint: &Checkpoint, working: &Parameters, validation: &[&Example]) -> Result<()> {
+    checkpoint.save(&args.out)?;
+    let loss = mean_loss(working, checkpoint.config.network, validation);
+    let loss = loss.map_or("no validation project".to_owned(), |loss| format!("validation loss {loss:.3}"));
+    println!("saved after {} examples: {loss}", checkpoint.config.training.examples);
+    Ok(())
+}
+
+/// The loss for each piece, or `None` without examples.
+pub fn mean_loss(parameters: &Parameters, shape: Shape, examples: &[&Example]) -> Option<f64> {
+    let _no_gradients = tch::no_grad_guard();
+    let (mut sum, mut labels) = (0.0, 0);
+    for group in batch::by_length(examples.to_vec(), 8) {
+        let batch = Batch::new(&group, shape.architecture);
+        sum += batch.loss(&Torch { parameters, dropout: 0.0 }, shape).double_value(&[]);
+        labels += batch.labels;
+    }
+    (labels > 0).then(|| sum / labels as f64)
+}
