@@ -13,7 +13,7 @@ const MAX_NEIGHBOURS: usize = 3;
 const MAX_FIELDS: usize = 2;
 const MAX_TAGS: usize = 8;
 /// How similar a method must be to take the first, second and third place. Each place costs input positions.
-const NEIGHBOUR_THRESHOLDS: [f32; MAX_NEIGHBOURS] = [0.0, 0.6, 1.0];
+const NEIGHBOUR_THRESHOLDS: [f32; MAX_NEIGHBOURS] = [0.0, 0.5, 0.85];
 
 /// The documentation that the model reads beside a method. It never holds the method's own Javadoc.
 #[derive(Debug, Default)]

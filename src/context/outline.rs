@@ -62,7 +62,7 @@ impl Outline {
 /// The model writes English, and must not learn reminders from its neighbours.
 fn is_useful(prose: &str) -> bool {
     let foreign = prose.chars().filter(|c| !c.is_ascii()).count();
-    !prose.is_empty() && foreign <= 2 && !["TODO", "FIXME", "DOCUMENT ME", "{@"].iter().any(|mark| prose.contains(mark))
+    !prose.is_empty() && foreign <= 2 && !["TODO", "FIXME", "DOCUMENT ME", "$Id", "{@"].iter().any(|mark| prose.contains(mark))
 }
 
 impl Documented {

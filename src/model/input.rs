@@ -9,7 +9,7 @@ use crate::java::{JavaFile, Method, Pyramid, PyramidToken, STATEMENT_KINDS};
 use crate::javadoc::Slot;
 use crate::words;
 
-const MAX_CODE_PIECES: usize = 64;
+const MAX_CODE_PIECES: usize = 80;
 const MAX_SIGNATURE_PIECES: usize = 44;
 const MAX_TOKEN_PIECES: usize = 10;
 const MAX_STATEMENTS: usize = 16;
@@ -66,7 +66,7 @@ impl Input {
         let sketch = Sketch::of(file, method);
         let mut encoder = Encoder { vocabulary, target: &sketch, source: context.neighbours.first().copied(), input: Self::default() };
         encoder.name(Role::ClassName, &file.owner(method).name, 8);
-        encoder.prose(Role::ClassSummary, context.class_summary, 14);
+        encoder.prose(Role::ClassSummary, context.class_summary, 18);
         encoder.code(method, &file.pyramid(method));
         encoder.context(method, context);
         encoder.input
