@@ -7,9 +7,15 @@ use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 
 /// The Java files under `folder` that no ignore file excludes, in order. Links are not followed.
-pub fn java_files_under(folder: &Path) -> Result<Vec<PathBuf>> {
+pub fn java_files_under(folder: &Path, max_depth: Option<usize>, enter_repositories: bool) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
-    for entry in ignore::WalkBuilder::new(folder).ignore(false).build() {
+    let mut walk = ignore::WalkBuilder::new(folder);
+    walk.ignore(false).max_depth(max_depth).filter_entry(move |entry| {
+        enter_repositories
+            || !entry.file_type().is_some_and(|kind| kind.is_dir())
+            || !entry.path().join(".git").exists()
+    });
+    for entry in walk.build() {
         let entry = entry?;
         if entry.file_type().is_some_and(|kind| !kind.is_dir()) && is_java(entry.path()) {
             paths.push(entry.into_path());
@@ -23,6 +29,11 @@ pub fn is_java(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "java")
 }
 
+/// An absolute path without links.
+pub fn real_path(path: &Path) -> Result<PathBuf> {
+    dunce::canonicalize(path).with_context(|| format!("cannot find {}", path.display()))
+}
+
 /// `path` as seen from `root`, with `/` on every system.
 pub fn relative_name(path: &Path, root: &Path) -> String {
     path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
@@ -32,7 +43,8 @@ pub fn relative_name(path: &Path, root: &Path) -> String {
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || -> std::io::Result<()> {
         let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let mut file = tempfile::Builder::new().prefix(".comgen-").make_in(folder, |path| std::fs::File::create_new(path))?;
+        let mut file =
+            tempfile::Builder::new().prefix(".comgen-").make_in(folder, |path| std::fs::File::create_new(path))?;
         if let Ok(old) = path.metadata() {
             file.as_file().set_permissions(old.permissions())?;
         }

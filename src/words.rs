@@ -37,9 +37,9 @@ pub fn alphanumeric(text: &str) -> impl Iterator<Item = &str> {
 /// A number that is the same for `Parse`, `parses`, `parsed` and `parsing`.
 pub fn stem(word: &str) -> u32 {
     let lower = word.to_ascii_lowercase();
-    let root = ["ies", "ing", "ed", "es", "s", "e", "y"]
-        .iter()
-        .find_map(|suffix| lower.strip_suffix(suffix).filter(|root| root.len() >= 3 && !(*suffix == "s" && root.ends_with('s'))));
+    let root = ["ies", "ing", "ed", "es", "s", "e", "y"].iter().find_map(|suffix| {
+        lower.strip_suffix(suffix).filter(|root| root.len() >= 3 && !(*suffix == "s" && root.ends_with('s')))
+    });
     // FNV-1a, because the standard hasher may change between releases and the model's input must not.
     root.unwrap_or(&lower).bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }

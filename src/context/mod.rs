@@ -44,13 +44,14 @@ impl<'project> Context<'project> {
         let sketch = Sketch::of(file, method);
         let siblings = own.near(method.range.start).iter().filter(|other| other.start != method.range.start);
         let others = related.iter().flat_map(|outline| outline.near(0));
-        let mut ranked: Vec<Neighbour> = (siblings.map(|method| (method, true)).chain(others.map(|method| (method, false))))
-            .map(|(method, in_same_file)| Neighbour {
-                method,
-                similarity: sketch.similarity(&method.sketch) + if in_same_file { 0.25 } else { 0.0 },
-                in_same_file,
-            })
-            .collect();
+        let mut ranked: Vec<Neighbour> =
+            (siblings.map(|method| (method, true)).chain(others.map(|method| (method, false))))
+                .map(|(method, in_same_file)| Neighbour {
+                    method,
+                    similarity: sketch.similarity(&method.sketch) + if in_same_file { 0.25 } else { 0.0 },
+                    in_same_file,
+                })
+                .collect();
         ranked.sort_by(|a, b| b.similarity.total_cmp(&a.similarity));
 
         let neighbours = distinct_neighbours(&ranked);
@@ -81,7 +82,11 @@ fn distinct_neighbours<'project>(ranked: &[Neighbour<'project>]) -> Vec<Neighbou
     chosen
 }
 
-fn callee<'project>(calls: &[String], ranked: &[Neighbour<'project>], shown: &[Neighbour]) -> Option<Neighbour<'project>> {
+fn callee<'project>(
+    calls: &[String],
+    ranked: &[Neighbour<'project>],
+    shown: &[Neighbour],
+) -> Option<Neighbour<'project>> {
     // With more calls than this, one of them says little about the method.
     let calls = Some(calls).filter(|calls| calls.len() <= 6)?;
     let best = ranked.iter().find(|other| calls.contains(&other.method.sketch.name) && other.similarity > 0.35)?;
@@ -106,7 +111,8 @@ fn tags<'project>(
         let has_same_type = |sketch: &Sketch, slot: &Slot| {
             let Slot::Param(name) = slot else { return false };
             let is_ours = method.parameters.iter().any(|ours| ours.name == *name);
-            !is_ours && sketch.parameters.iter().any(|other| other.name == *name && other.type_name == parameter.type_name)
+            !is_ours
+                && sketch.parameters.iter().any(|other| other.name == *name && other.type_name == parameter.type_name)
         };
         let by_type = || best(&has_same_type).filter(|(other, _)| other.similarity > 1.0);
         found.extend(best(&|_, slot| *slot == own).or_else(by_type));

@@ -38,15 +38,28 @@ pub struct Sketch {
 
 impl Outline {
     pub fn of(file: &JavaFile) -> Self {
-        let summary = |range| Some(first_sentence(&Javadoc::parse(&file.source, range).description)).filter(|s| is_useful(s));
+        let summary =
+            |range| Some(first_sentence(&Javadoc::parse(&file.source, range).description)).filter(|s| is_useful(s));
         let documented = |method: &Method| {
             let mut prose = Javadoc::parse(&file.source, method.doc.clone()?).prose();
             prose.retain(|(_, prose)| is_useful(prose));
-            (!prose.is_empty()).then(|| Documented { start: method.range.start, sketch: Sketch::of(file, method), prose })
+            (!prose.is_empty()).then(|| Documented {
+                start: method.range.start,
+                sketch: Sketch::of(file, method),
+                prose,
+            })
         };
         Self {
-            type_summaries: file.types.iter().map(|class| class.doc.clone().and_then(summary).unwrap_or_default()).collect(),
-            fields: file.fields.iter().filter_map(|field| Some((field.name.clone(), summary(field.doc.clone())?))).collect(),
+            type_summaries: file
+                .types
+                .iter()
+                .map(|class| class.doc.clone().and_then(summary).unwrap_or_default())
+                .collect(),
+            fields: file
+                .fields
+                .iter()
+                .filter_map(|field| Some((field.name.clone(), summary(field.doc.clone())?)))
+                .collect(),
             methods: file.methods.iter().filter_map(documented).collect(),
         }
     }
@@ -62,7 +75,9 @@ impl Outline {
 /// The model writes English, and must not learn reminders from its neighbours.
 fn is_useful(prose: &str) -> bool {
     let foreign = prose.chars().filter(|c| !c.is_ascii()).count();
-    !prose.is_empty() && foreign <= 2 && !["TODO", "FIXME", "DOCUMENT ME", "$Id", "{@"].iter().any(|mark| prose.contains(mark))
+    !prose.is_empty()
+        && foreign <= 2
+        && !["TODO", "FIXME", "DOCUMENT ME", "$Id", "{@"].iter().any(|mark| prose.contains(mark))
 }
 
 impl Documented {
@@ -93,6 +108,9 @@ impl Sketch {
             _ => -0.3,
         };
         let names = self.name_stems.overlap(&other.name_stems) * if self.is_constructor { 0.6 } else { 1.0 };
-        names + 1.1 * self.code_stems.overlap(&other.code_stems) + 0.3 * self.parameter_stems.overlap(&other.parameter_stems) + same_kind
+        names
+            + 1.1 * self.code_stems.overlap(&other.code_stems)
+            + 0.3 * self.parameter_stems.overlap(&other.parameter_stems)
+            + same_kind
     }
 }

@@ -35,7 +35,8 @@ impl PathIndex {
     /// The files most likely to document code like that of `file`: its supertypes, its sister classes, the types that
     /// it uses and the rest of its package.
     pub fn related(&self, path: &str, file: &JavaFile) -> Vec<&str> {
-        let supertypes: BTreeSet<&str> = file.types.iter().flat_map(|t| &t.supertypes).map(|name| simple_name(name)).collect();
+        let supertypes: BTreeSet<&str> =
+            file.types.iter().flat_map(|t| &t.supertypes).map(|name| simple_name(name)).collect();
         let mentioned: BTreeSet<_> = file.mentioned_types().collect();
         let stems = Stems::of([class_name(path)]);
 
@@ -48,7 +49,9 @@ impl PathIndex {
         let mut candidates: BTreeSet<usize> =
             (place.saturating_sub(MAX_CANDIDATES / 2)..self.paths.len().min(place + MAX_CANDIDATES / 2)).collect();
         candidates.extend(mentioned.iter().filter_map(|name| self.by_name.get(&**name)).flat_map(|all| around(all, 2)));
-        candidates.extend(stems.iter().filter_map(|stem| self.by_stem.get(&stem)).flat_map(|all| around(all, MAX_CANDIDATES)));
+        candidates.extend(
+            stems.iter().filter_map(|stem| self.by_stem.get(&stem)).flat_map(|all| around(all, MAX_CANDIDATES)),
+        );
 
         let score = |other: &str| {
             let name = class_name(other);

@@ -41,12 +41,14 @@ impl JavaFile {
     }
 
     fn catches(&self, try_statement: Node, throw: Node, exception: &str) -> bool {
-        let is_guarded = try_statement.child_by_field_name("body").is_some_and(|body| throw.end_byte() < body.end_byte());
+        let is_guarded =
+            try_statement.child_by_field_name("body").is_some_and(|body| throw.end_byte() < body.end_byte());
         let clauses = children(try_statement).filter_map(|clause| child_of_kind(clause, "catch_formal_parameter"));
         let mut caught = clauses.filter_map(|parameter| child_of_kind(parameter, "catch_type")).flat_map(children);
         is_guarded
             && caught.any(|node| {
-                [exception, "RuntimeException", "Exception", "Throwable"].contains(&simple_name(&self.text(node.byte_range())))
+                [exception, "RuntimeException", "Exception", "Throwable"]
+                    .contains(&simple_name(&self.text(node.byte_range())))
             })
     }
 }

@@ -26,6 +26,7 @@ struct Scope<'tree> {
 struct Comments {
     doc: Option<Range<usize>>,
     plain: Option<Range<usize>>,
+    start: Option<usize>,
 }
 
 pub(super) fn collect(file: &mut JavaFile, root: Node, triple_slash: TripleSlash) -> Result<(), Unreadable> {
@@ -51,7 +52,12 @@ pub(super) fn collect(file: &mut JavaFile, root: Node, triple_slash: TripleSlash
             if let Some(type_kind) = type_kind(kind, scope.node) {
                 file.types.push(read_type(file, node, type_kind, scope, above.doc));
                 let body = node.child_by_field_name("body").unwrap_or(node);
-                pending.push(Scope { node: body, owner: Some(file.types.len() - 1), depth: scope.depth + 1, in_code: false });
+                pending.push(Scope {
+                    node: body,
+                    owner: Some(file.types.len() - 1),
+                    depth: scope.depth + 1,
+                    in_code: false,
+                });
             } else if let Some(method_kind) = method_kind(kind) {
                 let owner = *scope.owner.get_or_insert_with(|| {
                     file.types.push(read_type(file, root, TypeKind::Unnamed, Scope { owner: None, ..scope }, None));
@@ -79,8 +85,11 @@ impl Comments {
             let gap = &source[earlier.end..range.start];
             gap.trim_ascii().is_empty() && gap.find_iter("\n").count() <= 1
         };
+        if self.start.is_none() && starts_its_line(source, range.start) {
+            self.start = Some(range.start);
+        }
         if text.starts_with(b"/**") && text != b"/**/" {
-            *self = Self { doc: Some(range), plain: None };
+            (self.doc, self.plain) = (Some(range), None);
         } else if triple_slash == TripleSlash::Javadoc && text.starts_with(b"///") && !is_banner(text) {
             let run = self.doc.take().filter(|doc| source[doc.clone()].starts_with(b"///") && follows(doc));
             match run {
@@ -99,7 +108,7 @@ fn is_banner(line_comment: &[u8]) -> bool {
     line_comment.starts_with(b"////")
 }
 
-fn starts_its_line(source: &[u8], offset: usize) -> bool {
+pub fn starts_its_line(source: &[u8], offset: usize) -> bool {
     source[..offset].iter().rfind(|byte| !matches!(byte, b' ' | b'\t')).is_none_or(|&byte| byte == b'\n')
 }
 
@@ -156,7 +165,9 @@ fn read_type(file: &JavaFile, node: Node, kind: TypeKind, scope: Scope, doc: Opt
         .filter(|child| matches!(child.kind(), "superclass" | "super_interfaces" | "extends_interfaces"))
         .flat_map(|clause| children(child_of_kind(clause, "type_list").unwrap_or(clause)))
         .filter(|child| child.is_named() && !child.is_extra())
-        .map(|supertype| type_text(file, supertype).split('<').next().unwrap_or_default().to_owned());
+        .map(|supertype| without_arguments(file, supertype));
+    let created = scope.node.child_by_field_name("type").filter(|_| scope.node.kind() == "object_creation_expression");
+    let created = created.map(|supertype| without_arguments(file, supertype));
     TypeDeclaration {
         parent: scope.owner,
         kind,
@@ -165,7 +176,7 @@ fn read_type(file: &JavaFile, node: Node, kind: TypeKind, scope: Scope, doc: Opt
         visibility: modifiers.visibility.unwrap_or(default_visibility(scope.owner.map(|owner| &file.types[owner]))),
         is_local: scope.in_code || !is_named,
         annotations: modifiers.annotations,
-        supertypes: supertypes.collect(),
+        supertypes: supertypes.chain(created).collect(),
         type_parameters: type_parameters(file, node),
         record_components: parameters(file, node),
         doc: doc.filter(|_| is_named),
@@ -212,7 +223,10 @@ fn read_method(
         throws: thrown.filter(|node| node.is_named() && !node.is_extra()).map(|node| type_text(file, node)).collect(),
         doc: above.doc,
         misplaced_doc: inside.doc,
-        plain_comment: above.plain.filter(|plain| file.source[plain.end..node.start_byte()].find_iter("\n").count() < 2),
+        plain_comment: above
+            .plain
+            .filter(|plain| file.source[plain.end..node.start_byte()].find_iter("\n").count() < 2),
+        comments_start: above.start.unwrap_or(node.start_byte()),
         has_error: node.has_error(),
     })
 }
@@ -268,6 +282,10 @@ fn parameters(file: &JavaFile, declaration: Node) -> Vec<Parameter> {
         Some(Parameter { name: field_text(file, named, "name"), type_name }).filter(|found| found.name != "this")
     };
     declaration.child_by_field_name("parameters").into_iter().flat_map(children).filter_map(read).collect()
+}
+
+fn without_arguments(file: &JavaFile, node: Node) -> String {
+    type_text(file, node).split('<').next().unwrap_or_default().to_owned()
 }
 
 /// A type without annotations, spaced in one way, so that reformatting does not change it.

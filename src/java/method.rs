@@ -47,6 +47,8 @@ pub struct Method {
     pub misplaced_doc: Option<Range<usize>>,
     /// The ordinary comments that stand directly above.
     pub plain_comment: Option<Range<usize>>,
+    /// Where the comments between the previous declaration and this one start.
+    pub comments_start: usize,
     pub has_error: bool,
 }
 

@@ -2,7 +2,7 @@
 
 mod body;
 mod declarations;
-mod exceptions;
+pub mod jdk;
 mod method;
 mod pyramid;
 mod tokens;
@@ -15,7 +15,10 @@ use std::ops::Range;
 use bstr::ByteSlice;
 use tree_sitter::{Node, Parser, Tree};
 
-pub use method::{Field, Method, MethodKind, Parameter, TypeDeclaration, TypeKind, Visibility, simple_name};
+pub use declarations::starts_its_line;
+pub use method::{
+    Annotation, Field, Method, MethodKind, Parameter, TypeDeclaration, TypeKind, Visibility, simple_name,
+};
 pub use pyramid::{Pyramid, PyramidToken, STATEMENT_KINDS};
 pub use tokens::Token;
 
@@ -146,6 +149,12 @@ impl JavaFile {
         MARKS.iter().any(|mark| header.contains_str(mark))
             || MARKS[..2].iter().any(|mark| doc.contains_str(mark))
             || first.annotations.iter().any(|annotation| annotation.name == "Generated")
+    }
+
+    /// Whether a syntax error stands before the body, so that the name and parameters cannot be trusted.
+    pub fn has_broken_signature(&self, method: &Method) -> bool {
+        let body_start = method.body.as_ref().map_or(method.range.end + 1, |body| body.start);
+        method.has_error && first_error(self.node(method)).is_some_and(|error| error < body_start)
     }
 
     fn node(&self, method: &Method) -> Node<'_> {

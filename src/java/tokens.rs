@@ -1,6 +1,7 @@
 //! The tokens of a method or a file, without comments.
 
 use std::borrow::Cow;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
 use bstr::ByteSlice;
@@ -21,10 +22,14 @@ impl JavaFile {
         code_leaves(self.node(method)).map(|leaf| self.token(leaf))
     }
 
-    /// Whether `method` has the tokens of `theirs` in the file `other`, however each is laid out.
-    pub fn same_code(&self, method: &Method, other: &JavaFile, theirs: &Method) -> bool {
-        self.source[method.range.clone()] == other.source[theirs.range.clone()]
-            || self.normal_tokens(self.node(method)).eq(other.normal_tokens(other.node(theirs)))
+    /// A hash of the tokens of `method` from offset `from` on, which is the same however they are laid out.
+    pub fn code_hash(&self, method: &Method, from: usize) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        for leaf in code_leaves(self.node(method)).filter(|leaf| leaf.start_byte() >= from) {
+            // A text block is indented and ends its lines with the code around it, so its lines count trimmed.
+            self.source[leaf.byte_range()].lines().for_each(|line| line.trim_ascii().hash(&mut hasher));
+        }
+        hasher.finish()
     }
 
     /// Whether two files differ in nothing but comments and the space between tokens.
@@ -49,11 +54,6 @@ impl JavaFile {
 
     fn token_bytes(&self) -> impl Iterator<Item = &[u8]> {
         code_leaves(self.tree.root_node()).map(|leaf| &self.source[leaf.byte_range()])
-    }
-
-    /// A text block is indented and ends its lines with the code around it, so its lines are compared trimmed.
-    fn normal_tokens<'file>(&'file self, node: Node<'file>) -> impl Iterator<Item = &'file [u8]> {
-        code_leaves(node).flat_map(|leaf| self.source[leaf.byte_range()].lines().map(<[u8]>::trim_ascii))
     }
 }
 

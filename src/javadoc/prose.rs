@@ -19,7 +19,8 @@ static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
 pub fn first_sentence(markup: &str) -> String {
     let paragraph = PARAGRAPH_END.split(markup).find(|part| !part.trim().is_empty()).unwrap_or_default();
     let plain = plain_text(paragraph);
-    let sentence = plain[..sentence_end(&plain)].trim_start_matches(['-', ':', ',', ' ']).trim_end_matches([':', ',', ';', ' ']);
+    let sentence =
+        plain[..sentence_end(&plain)].trim_start_matches(['-', ':', ',', ' ']).trim_end_matches([':', ',', ';', ' ']);
     let first_word = sentence.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
     // `URL` and `HashMap` are names, and keep their capitals.
     if first_word.chars().skip(1).any(|c| c.is_ascii_uppercase()) {

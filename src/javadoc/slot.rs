@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Javadoc, Tag, first_sentence};
-use crate::java::{JavaFile, Method, simple_name};
+use crate::java::{Method, simple_name};
 
 /// One part of a comment. Code decides which slots a method has, and the model writes the prose of each.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -24,21 +24,20 @@ impl Slot {
         }
     }
 
-    /// The slots of a whole new comment for `method`, in Javadoc's order.
-    pub fn all_of(file: &JavaFile, method: &Method) -> Vec<Self> {
-        let mut slots = vec![Self::Summary];
-        slots.extend(method.type_parameters.iter().map(|name| Self::Param(format!("<{name}>"))));
-        slots.extend(method.parameters.iter().map(|parameter| Self::Param(parameter.name.clone())));
-        slots.extend(method.return_type.as_ref().map(|_| Self::Return));
-        let escaping = file.escaping_exceptions(method).into_iter().filter(|name| file.is_surely_unchecked(method, name));
-        let mut thrown: Vec<String> = Vec::new();
-        for name in method.throws.iter().cloned().chain(escaping) {
-            if thrown.iter().all(|earlier| simple_name(earlier) != simple_name(&name)) {
-                thrown.push(name);
-            }
+    /// The tags that the signature of `method` calls for, in Javadoc's order.
+    pub fn of_signature(method: &Method) -> Vec<Self> {
+        let type_parameters = method.type_parameters.iter().map(|name| Self::Param(format!("<{name}>")));
+        let parameters = method.parameters.iter().map(|parameter| Self::Param(parameter.name.clone()));
+        let result = method.return_type.as_ref().map(|_| Self::Return);
+        type_parameters.chain(parameters).chain(result).chain(method.throws.iter().cloned().map(Self::Throws)).collect()
+    }
+
+    /// Whether both are one part of a comment. An exception may be named with or without its package.
+    pub fn matches(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Throws(ours), Self::Throws(theirs)) => simple_name(ours) == simple_name(theirs),
+            _ => self == other,
         }
-        slots.extend(thrown.into_iter().map(Self::Throws));
-        slots
     }
 
     /// What stands before the prose, such as `@param count`.
@@ -53,6 +52,10 @@ impl Slot {
 }
 
 impl Javadoc {
+    pub fn tag(&self, slot: &Slot) -> Option<&Tag> {
+        self.tags.iter().find(|tag| Slot::of(tag).is_some_and(|own| own.matches(slot)))
+    }
+
     /// The first sentence of each slot that has one.
     pub fn prose(&self) -> Vec<(Slot, String)> {
         let tags = self.tags.iter().filter_map(|tag| Some((Slot::of(tag)?, first_sentence(&tag.text))));

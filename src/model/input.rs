@@ -64,7 +64,12 @@ pub struct InputToken {
 impl Input {
     pub fn encode(vocabulary: &Vocabulary, file: &JavaFile, method: &Method, context: &Context) -> Self {
         let sketch = Sketch::of(file, method);
-        let mut encoder = Encoder { vocabulary, target: &sketch, source: context.neighbours.first().copied(), input: Self::default() };
+        let mut encoder = Encoder {
+            vocabulary,
+            target: &sketch,
+            source: context.neighbours.first().copied(),
+            input: Self::default(),
+        };
         encoder.name(Role::ClassName, &file.owner(method).name, 8);
         encoder.prose(Role::ClassSummary, context.class_summary, 18);
         encoder.code(method, &file.pyramid(method));
@@ -101,7 +106,8 @@ impl<'a> Encoder<'a> {
         }
         let mut shown_return = None;
         for (rank, neighbour) in context.neighbours.iter().enumerate() {
-            let (sketch, summary) = (&neighbour.method.sketch, neighbour.method.get(&Slot::Summary).unwrap_or_default());
+            let (sketch, summary) =
+                (&neighbour.method.sketch, neighbour.method.get(&Slot::Summary).unwrap_or_default());
             self.source = Some(*neighbour);
             self.name(Role::NeighbourName, &sketch.name, 8);
             if neighbour.similarity > 1.0 && rank < 2 {
@@ -111,7 +117,11 @@ impl<'a> Encoder<'a> {
             self.prose(if rank == 0 { Role::FirstSummary } else { Role::LaterSummary }, summary, [36, 24, 18][rank]);
             let returned = neighbour.method.get(&Slot::Return).filter(|_| method.return_type.is_some());
             if returned.is_some() && returned != shown_return && (rank < 2 || shown_return.is_none()) {
-                self.prose(Role::NeighbourReturn, returned.unwrap_or_default(), if shown_return.is_none() { 24 } else { 14 });
+                self.prose(
+                    Role::NeighbourReturn,
+                    returned.unwrap_or_default(),
+                    if shown_return.is_none() { 24 } else { 14 },
+                );
                 shown_return = returned;
             }
         }
@@ -166,13 +176,21 @@ impl<'a> Encoder<'a> {
     }
 
     /// The tokens that fit, in source order: the signature, then the start of each `return` and `throw`, then the rest.
-    fn chosen_tokens<'p>(&self, pyramid: &'p Pyramid, body_start: usize) -> Vec<(&'p PyramidToken<'p>, Vec<(Piece, &'p str)>)> {
+    fn chosen_tokens<'p>(
+        &self,
+        pyramid: &'p Pyramid,
+        body_start: usize,
+    ) -> Vec<(&'p PyramidToken<'p>, Vec<(Piece, &'p str)>)> {
         let mut seen_in_statement = vec![0; pyramid.statements.len()];
         let mut ranked: Vec<(u8, &PyramidToken)> = Vec::new();
         for token in pyramid.tokens.iter().filter(|token| is_informative(token, body_start)) {
             seen_in_statement[token.statement] += 1;
             let is_exit = matches!(pyramid.statements[token.statement], "return_statement" | "throw_statement");
-            let rank = if token.token.range.start < body_start { 0 } else { 2 - u8::from(is_exit && seen_in_statement[token.statement] <= 5) };
+            let rank = if token.token.range.start < body_start {
+                0
+            } else {
+                2 - u8::from(is_exit && seen_in_statement[token.statement] <= 5)
+            };
             ranked.push((rank, token));
         }
         ranked.sort_by_key(|&(rank, _)| rank);
@@ -192,7 +210,8 @@ impl<'a> Encoder<'a> {
             let text = &token.token.text;
             let has_words = words::alphanumeric(text).next().is_some();
             let split = words::split(text).filter(|word| !has_words || word.starts_with(char::is_alphanumeric));
-            let encoded = split.flat_map(|word| self.vocabulary.encode_word(word).into_iter().map(move |piece| (piece, word)));
+            let encoded =
+                split.flat_map(|word| self.vocabulary.encode_word(word).into_iter().map(move |piece| (piece, word)));
             let pieces: Vec<_> = encoded.take(MAX_TOKEN_PIECES).collect();
             if used + pieces.len() > limit {
                 full_rank = Some(rank);
@@ -207,7 +226,8 @@ impl<'a> Encoder<'a> {
 
     fn name(&mut self, role: Role, name: &str, limit: usize) {
         let vocabulary = self.vocabulary;
-        let pieces = words::alphanumeric(name).flat_map(|word| vocabulary.encode_word(word).into_iter().map(move |piece| (piece, word)));
+        let pieces = words::alphanumeric(name)
+            .flat_map(|word| vocabulary.encode_word(word).into_iter().map(move |piece| (piece, word)));
         for (piece, word) in pieces.take(limit) {
             self.push(role, piece, word);
         }
@@ -223,11 +243,13 @@ impl<'a> Encoder<'a> {
     /// The echo says where else a word occurs. A word of a neighbour's sentence that is in the neighbour's code and
     /// not in the target's is the one to replace: `minimum` in the summary of `min`, when writing about `max`.
     fn push(&mut self, role: Role, piece: Piece, word: &str) {
-        let echo = |sketch: &Sketch| u8::from(sketch.name_stems.contains(word)) + 2 * u8::from(sketch.code_stems.contains(word));
+        let echo = |sketch: &Sketch| {
+            u8::from(sketch.name_stems.contains(word)) + 2 * u8::from(sketch.code_stems.contains(word))
+        };
         let theirs = self.source.map_or(0, |source| echo(&source.method.sketch));
-        let closeness = self.source.map_or(0, |source| {
-            1 + ((source.similarity / 0.36) as u8).min(6) + 8 * u8::from(source.in_same_file)
-        });
+        let closeness = self
+            .source
+            .map_or(0, |source| 1 + ((source.similarity / 0.36) as u8).min(6) + 8 * u8::from(source.in_same_file));
         self.input.pieces.push(piece);
         self.input.features.push([role as u8, ECHO_BASE + echo(self.target) + 4 * theirs, CLOSENESS_BASE + closeness]);
     }

@@ -1,16 +1,17 @@
 //! Input encoding, inference, decoding and confidence. The only user of ort.
 
 pub mod config;
+mod draft;
+pub mod engine;
+mod files;
 mod grammar;
 pub mod input;
+mod pool;
+pub mod runtime;
+pub mod search;
 pub mod tensors;
 pub mod vocabulary;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum DeviceChoice {
-    /// CUDA when it works, else the CPU
-    #[default]
-    Auto,
-    Cpu,
-    Cuda,
-}
+pub use draft::{Draft, Request};
+pub use files::{Model, ModelSource};
+pub use pool::{DeviceChoice, EnginePool};

@@ -60,7 +60,8 @@ impl EncoderArrays {
 
         let places = places(input, fine, upper);
         for owner in &places[fine..] {
-            let belongs = |place: &Option<Place>| place.zip(*owner).is_some_and(|(place, owner)| is_linked(place, owner));
+            let belongs =
+                |place: &Option<Place>| place.zip(*owner).is_some_and(|(place, owner)| is_linked(place, owner));
             let share = 1.0 / places[..fine].iter().filter(|place| belongs(place)).count().max(1) as f32;
             self.pooling.extend(places[..fine].iter().map(|place| if belongs(place) { share } else { 0.0 }));
         }
@@ -72,7 +73,8 @@ impl EncoderArrays {
                     (1 + query.grain * BUCKETS + direction + buckets[key.index.abs_diff(query.index)]) as i64
                 }
                 (Some(query), Some(key)) => {
-                    (FIRST_CROSS_GRAIN + (query.grain * 3 + key.grain) * 2 + usize::from(is_linked(*query, *key))) as i64
+                    (FIRST_CROSS_GRAIN + (query.grain * 3 + key.grain) * 2 + usize::from(is_linked(*query, *key)))
+                        as i64
                 }
                 _ => HIDDEN,
             }));
@@ -96,7 +98,8 @@ fn places(input: &Input, fine: usize, upper: usize) -> Vec<Option<Place>> {
         }
     }
     for index in 0..input.statements.len() {
-        places[fine + input.tokens.len() + index] = Some(Place { grain: 2, index, token: None, statement: Some(index as u8) });
+        places[fine + input.tokens.len() + index] =
+            Some(Place { grain: 2, index, token: None, statement: Some(index as u8) });
     }
     places
 }

@@ -53,7 +53,10 @@ impl Vocabulary {
     /// Reads one piece from each line.
     pub fn parse(text: &str) -> Result<Self> {
         let pieces: Vec<String> = text.lines().map(str::to_owned).collect();
-        ensure!(pieces.iter().take(SPECIAL_PIECES.len()).eq(SPECIAL_PIECES.iter()), "the vocabulary lacks its special pieces");
+        ensure!(
+            pieces.iter().take(SPECIAL_PIECES.len()).eq(SPECIAL_PIECES.iter()),
+            "the vocabulary lacks its special pieces"
+        );
         ensure!(pieces.len() <= usize::from(Piece::MAX), "the vocabulary has too many pieces");
         Ok(Self { ids: pieces.iter().cloned().zip(0..).collect(), pieces })
     }
@@ -134,7 +137,10 @@ impl Vocabulary {
     /// Whether a word usually follows `piece` without a space.
     fn opens(&self, piece: Piece) -> bool {
         let text = self.pieces[usize::from(piece)].as_str();
-        matches!(text, "(" | "[" | "{" | "`" | "\"" | "'" | "@" | "##(" | "##[" | "##<" | "##-" | "##/" | "##_" | "##'" | "##.")
+        matches!(
+            text,
+            "(" | "[" | "{" | "`" | "\"" | "'" | "@" | "##(" | "##[" | "##<" | "##-" | "##/" | "##_" | "##'" | "##."
+        )
     }
 
     fn longest_matches(&self, word: &str, mut prefix: &str) -> Vec<Piece> {

@@ -57,7 +57,11 @@ pub struct Target<'a> {
 }
 
 /// Calls `convert` for each target of `project`.
-pub fn map_targets<T: Send>(project: &Project, context_use: ContextUse, convert: impl Fn(Target) -> T + Sync) -> Result<Vec<T>> {
+pub fn map_targets<T: Send>(
+    project: &Project,
+    context_use: ContextUse,
+    convert: impl Fn(Target) -> T + Sync,
+) -> Result<Vec<T>> {
     let parsed: Vec<JavaFile> = project.files.par_iter().map(|file| file.parse()).collect::<Result<_>>()?;
     let outlines: Vec<Outline> = parsed.par_iter().map(Outline::of).collect();
     let by_path: HashMap<&str, &Outline> = project.files.iter().map(|file| file.path.as_str()).zip(&outlines).collect();
@@ -69,29 +73,47 @@ pub fn map_targets<T: Send>(project: &Project, context_use: ContextUse, convert:
         let related: Vec<&Outline> = index.related(&source.path, file).into_iter().map(|path| by_path[path]).collect();
         let mut random = fastrand::Rng::with_seed(source.source.len() as u64);
         // A few huge classes and projects must not set the style.
-        let variety = (6.0 / source.targets.len() as f32).min(1.0).powf(0.7) * (2000.0 / project_size as f32).min(1.0).sqrt();
+        let variety =
+            (6.0 / source.targets.len() as f32).min(1.0).powf(0.7) * (2000.0 / project_size as f32).min(1.0).sqrt();
         let targets = source.targets.iter().filter_map(|&target| {
             let method = file.methods.get(target)?;
-            let is_cold = context_use == ContextUse::Cold || context_use == ContextUse::Mixed && random.f32() < COLD_SHARE;
-            let context = if is_cold { Context::default() } else { Context::gather(file, method, &outlines[number], &related) };
+            let is_cold =
+                context_use == ContextUse::Cold || context_use == ContextUse::Mixed && random.f32() < COLD_SHARE;
+            let context =
+                if is_cold { Context::default() } else { Context::gather(file, method, &outlines[number], &related) };
             let prose = authors_prose(file, method)?;
-            Some(convert(Target { path: &source.path, file, method, context, prose, weight: variety * interest(method) }))
+            Some(convert(Target {
+                path: &source.path,
+                file,
+                method,
+                context,
+                prose,
+                weight: variety * interest(method),
+            }))
         });
         targets.collect::<Vec<T>>()
     };
-    Ok((0..parsed.len()).into_par_iter().filter(|&number| !project.files[number].targets.is_empty()).flat_map_iter(convert_file).collect())
+    Ok((0..parsed.len())
+        .into_par_iter()
+        .filter(|&number| !project.files[number].targets.is_empty())
+        .flat_map_iter(convert_file)
+        .collect())
 }
 
 pub fn encode(projects: &[&Project], vocabulary: &Vocabulary, context_use: ContextUse) -> Result<Vec<Example>> {
     let mut examples = Vec::new();
     for project in indicatif::ProgressIterator::progress(projects.iter()) {
         examples.extend(map_targets(project, context_use, |target| {
-            let encoded = target.prose.iter().map(|(slot, prose)| (vocabulary.encode_prompt(slot), vocabulary.encode_target(prose)));
+            let encoded = target
+                .prose
+                .iter()
+                .map(|(slot, prose)| (vocabulary.encode_prompt(slot), vocabulary.encode_target(prose)));
             let mut total = 0;
-            let fitting = encoded.filter(|(_, target)| target.len() <= MAX_SLOT_PIECES).take_while(|(prompt, target)| {
-                total += prompt.len() + target.len();
-                total <= MAX_TARGET_PIECES
-            });
+            let fitting =
+                encoded.filter(|(_, target)| target.len() <= MAX_SLOT_PIECES).take_while(|(prompt, target)| {
+                    total += prompt.len() + target.len();
+                    total <= MAX_TARGET_PIECES
+                });
             let input = Input::encode(vocabulary, target.file, target.method, &target.context);
             Example { input, slots: fitting.collect(), weight: target.weight }
         })?);
@@ -103,7 +125,8 @@ pub fn encode(projects: &[&Project], vocabulary: &Vocabulary, context_use: Conte
 /// A random order of `weights`' indexes in which heavier ones tend to come first (Efraimidis and Spirakis).
 pub fn weighted_order(weights: impl Iterator<Item = f32>, seed: u64) -> Vec<usize> {
     let mut random = fastrand::Rng::with_seed(seed);
-    let mut keyed: Vec<(f64, usize)> = weights.zip(0..).map(|(weight, index)| (-random.f64().ln() / f64::from(weight), index)).collect();
+    let mut keyed: Vec<(f64, usize)> =
+        weights.zip(0..).map(|(weight, index)| (-random.f64().ln() / f64::from(weight), index)).collect();
     keyed.sort_by(|a, b| a.0.total_cmp(&b.0));
     keyed.into_iter().map(|(_, index)| index).collect()
 }
@@ -117,14 +140,21 @@ pub fn epoch(examples: &[Example], number: usize) -> Vec<usize> {
 
 fn authors_prose(file: &JavaFile, method: &Method) -> Option<Vec<(Slot, String)>> {
     let mut prose = Javadoc::parse(&file.source, method.doc.clone()?).prose();
-    let wanted = Slot::all_of(file, method);
-    prose.retain(|(slot, text)| wanted.contains(slot) && (*slot == Slot::Summary || is_usable_tag(text)));
+    let mut wanted = Slot::of_signature(method);
+    wanted.extend(file.escaping_exceptions(method).into_iter().map(Slot::Throws));
+    prose.retain(|(slot, text)| *slot == Slot::Summary || wanted.contains(slot) && is_usable_tag(text));
     // The result goes before the parameters, so that a long comment loses those first.
     prose.sort_by_key(|(slot, _)| !matches!(slot, Slot::Summary | Slot::Return));
     Some(prose)
 }
 
 fn interest(method: &Method) -> f32 {
-    let kind = if method.is_accessor() { 0.12 } else if method.body.is_none() { 0.3 } else { 1.0 };
+    let kind = if method.is_accessor() {
+        0.12
+    } else if method.body.is_none() {
+        0.3
+    } else {
+        1.0
+    };
     kind * if method.visibility == Visibility::Public { 1.0 } else { 0.45 }
 }

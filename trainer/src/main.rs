@@ -18,12 +18,17 @@ enum Command {
     Corpus(corpus::Args),
     /// Train a network, or resume a run
     Train(train::Args),
+    /// Write a run as a model that `comgen --model` runs
+    Export(export::Args),
 }
 
 fn main() -> ExitCode {
+    // SAFETY: no other thread has started.
+    unsafe { comgen::model::runtime::disable_telemetry() };
     let result = match Command::parse() {
         Command::Corpus(args) => corpus::run(&args),
         Command::Train(args) => train::run(&args),
+        Command::Export(args) => export::run(&args),
     };
     if let Err(error) = &result {
         eprintln!("error: {error:#}");

@@ -54,7 +54,8 @@ pub(super) fn pinned_projects() -> Result<Vec<Origin>> {
 }
 
 fn parse_line(line: &'static str) -> Result<Jar> {
-    let [project, split, _licence, group, artifact, version, sha256] = line.split(['\t', ':']).collect::<Vec<_>>()[..] else {
+    let [project, split, _licence, group, artifact, version, sha256] = line.split(['\t', ':']).collect::<Vec<_>>()[..]
+    else {
         bail!("the manifest has a malformed line: {line}");
     };
     Ok(Jar { project, split: serde_json::from_value(split.into())?, coordinates: [group, artifact, version], sha256 })

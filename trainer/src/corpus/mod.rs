@@ -89,7 +89,8 @@ pub fn run(args: &Args) -> Result<()> {
     let (mut seen, mut counts) = (HashSet::new(), [0, 0]);
     for origin in origins.iter().progress() {
         let project = read_project(origin, args.per_project, &mut seen)?;
-        counts[usize::from(project.split == Split::Validation)] += project.files.iter().map(|file| file.targets.len()).sum::<usize>();
+        counts[usize::from(project.split == Split::Validation)] +=
+            project.files.iter().map(|file| file.targets.len()).sum::<usize>();
         serde_json::to_writer(&mut compressed, &project)?;
         compressed.write_all(b"\n")?;
     }
@@ -103,7 +104,10 @@ pub fn read(path: &Path) -> Result<Vec<Project>> {
     let read = || {
         let lines = serde_json::Deserializer::from_reader(BufReader::new(zstd::Decoder::new(File::open(path)?)?));
         let projects: Vec<Project> = lines.into_iter().collect::<Result<_, _>>()?;
-        ensure!(projects.iter().all(|project| project.format_version == FORMAT_VERSION), "it has an unknown format version");
+        ensure!(
+            projects.iter().all(|project| project.format_version == FORMAT_VERSION),
+            "it has an unknown format version"
+        );
         Ok(projects)
     };
     read().with_context(|| format!("cannot read the corpus {}", path.display()))
@@ -156,13 +160,14 @@ fn read_project(origin: &Origin, limit: usize, seen: &mut HashSet<String>) -> Re
 fn java_sources(place: &Path) -> Result<Vec<(String, Vec<u8>)>> {
     if place.is_dir() {
         let read = |path: PathBuf| Ok((comgen::files::relative_name(&path, place), std::fs::read(&path)?));
-        return comgen::files::java_files_under(place)?.into_iter().map(read).collect();
+        return comgen::files::java_files_under(place, None, true)?.into_iter().map(read).collect();
     }
     let mut jar = zip::ZipArchive::new(File::open(place)?)?;
     let mut sources = Vec::new();
     for index in 0..jar.len() {
         let mut entry = jar.by_index(index)?;
-        if let Some(path) = entry.enclosed_name().filter(|path| path.extension().is_some_and(|ending| ending == "java")) {
+        if let Some(path) = entry.enclosed_name().filter(|path| path.extension().is_some_and(|ending| ending == "java"))
+        {
             let mut source = Vec::new();
             std::io::copy(&mut entry, &mut source)?;
             sources.push((path.to_string_lossy().into_owned(), source));

@@ -8,7 +8,8 @@ use comgen::javadoc::{Javadoc, Slot, to_markup};
 /// `None` for a file that is generated, broken, or without Javadoc.
 pub(super) fn documented_parts(path: &str, source: Vec<u8>) -> Option<String> {
     let file = JavaFile::parse(source, TripleSlash::Comment).ok()?;
-    if path.ends_with("-info.java") || file.first_error.is_some() || file.is_generated() || is_parser_boilerplate(path) {
+    if path.ends_with("-info.java") || file.first_error.is_some() || file.is_generated() || is_parser_boilerplate(path)
+    {
         return None;
     }
     let docs = (file.types.iter().filter_map(|declared| declared.doc.clone()))
@@ -42,7 +43,9 @@ pub(super) fn documented_parts(path: &str, source: Vec<u8>) -> Option<String> {
 
 /// Parser generators copy these classes, comments included, into many projects, and not always with a header.
 fn is_parser_boilerplate(path: &str) -> bool {
-    ["CharStream", "TokenManager", "TokenMgrError", "TokenMgrException"].iter().any(|name| path.ends_with(&format!("{name}.java")))
+    ["CharStream", "TokenManager", "TokenMgrError", "TokenMgrException"]
+        .iter()
+        .any(|name| path.ends_with(&format!("{name}.java")))
 }
 
 fn short_doc(file: &JavaFile, range: Range<usize>) -> String {

@@ -39,7 +39,11 @@ pub fn read_model(folder: &Path) -> Result<(ModelConfig, Vocabulary, Parameters)
     let read = || -> Result<_> {
         let config = ModelConfig::parse(&std::fs::read(folder.join(CONFIG_FILE))?)?;
         let vocabulary = Vocabulary::parse(&std::fs::read_to_string(folder.join(VOCABULARY_FILE))?)?;
-        Ok((config, vocabulary, dequantise(&Tensor::read_safetensors(folder.join(WEIGHTS_FILE))?.into_iter().collect())))
+        Ok((
+            config,
+            vocabulary,
+            dequantise(&Tensor::read_safetensors(folder.join(WEIGHTS_FILE))?.into_iter().collect()),
+        ))
     };
     read().with_context(|| format!("cannot read the model in {}", folder.display()))
 }

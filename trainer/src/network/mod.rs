@@ -98,13 +98,16 @@ impl<O: Ops> Network<'_, O> {
         for layer in (0..self.shape.encoder_layers).map(|index| format!("encoder.{index}")) {
             let name = |part| format!("{layer}.{part}");
             let normed = ops.rms_norm(&name("attention.norm"), &fine);
-            let attend = |x: &O::Value| self.attend(&name("attention"), x, &self.keys_and_values(&name("attention"), x), Some(&bias));
+            let attend = |x: &O::Value| {
+                self.attend(&name("attention"), x, &self.keys_and_values(&name("attention"), x), Some(&bias))
+            };
             let update = match &mut upper {
                 // Algorithm 1: the upper grains take in the mean of their sub-tokens, and one attention spans all three.
                 Some(upper) => {
                     let mean = ops.matmul(&inputs.pooling, &normed); // [B, U, D]
                     // The linear layer is stored as its difference from the identity, which int8 keeps far better.
-                    let pooled = ops.gain(&name("pool.gain"), &ops.add(&mean, &ops.linear(&name("pool.linear"), &mean)));
+                    let pooled =
+                        ops.gain(&name("pool.gain"), &ops.add(&mean, &ops.linear(&name("pool.linear"), &mean)));
                     let fused = ops.add(upper, &pooled);
                     let all = ops.concat(&normed, &ops.rms_norm(&name("pool.norm"), &fused), 1); // [B, S + U, D]
                     let (fine_update, upper_update) = ops.split(&attend(&all), &fine);
@@ -136,10 +139,16 @@ impl<O: Ops> Network<'_, O> {
             let normed = ops.rms_norm(&name("attention.norm"), &x);
             let mut own = self.keys_and_values(&name("attention"), &normed);
             if let Some(past) = inputs.past.get(index) {
-                own = KeysAndValues { keys: ops.concat(&past.keys, &own.keys, 3), values: ops.concat(&past.values, &own.values, 2) };
+                own = KeysAndValues {
+                    keys: ops.concat(&past.keys, &own.keys, 3),
+                    values: ops.concat(&past.values, &own.values, 2),
+                };
             }
             x = ops.add(&x, &self.attend(&name("attention"), &normed, &own, Some(&bias)));
-            x = ops.add(&x, &self.attend(&name("cross"), &ops.rms_norm(&name("cross.norm"), &x), memory, inputs.source_mask));
+            x = ops.add(
+                &x,
+                &self.attend(&name("cross"), &ops.rms_norm(&name("cross.norm"), &x), memory, inputs.source_mask),
+            );
             x = self.feed_forward(&format!("decoder.{index}"), &x);
             present.push(own);
         }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use comgen::model::config::{Architecture, Shape};
 use comgen::model::input::FEATURE_COUNT;
 use comgen::model::tensors::{DECODER_RELATIONS, ENCODER_RELATIONS, FIRST_CROSS_GRAIN, HIDDEN, UPPER_TYPE_COUNT};
-use tch::kind::FLOAT_CPU;
 use tch::Tensor;
+use tch::kind::FLOAT_CPU;
 
 /// By name. A linear layer's matrix is `[outputs, inputs]`.
 pub type Parameters = BTreeMap<String, Tensor>;

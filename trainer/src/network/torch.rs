@@ -80,7 +80,9 @@ impl Ops for Torch<'_> {
 
     fn reshape(&self, x: &Tensor, shape: &[i64]) -> Tensor {
         let old = x.size();
-        x.reshape(shape.iter().enumerate().map(|(axis, &size)| if size == 0 { old[axis] } else { size }).collect::<Vec<_>>())
+        x.reshape(
+            shape.iter().enumerate().map(|(axis, &size)| if size == 0 { old[axis] } else { size }).collect::<Vec<_>>(),
+        )
     }
 
     fn permute(&self, x: &Tensor, axes: &[i64]) -> Tensor {

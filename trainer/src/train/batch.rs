@@ -21,7 +21,8 @@ pub fn stream(examples: &[Example], size: usize, examples_seen: usize) -> impl I
     let mut skipped = 0;
     (0..)
         .flat_map(move |number| {
-            let order: Vec<&Example> = examples::epoch(examples, number).into_iter().map(|index| &examples[index]).collect();
+            let order: Vec<&Example> =
+                examples::epoch(examples, number).into_iter().map(|index| &examples[index]).collect();
             let mut random = fastrand::Rng::with_seed(number as u64);
             let pools = order.chunks(size * POOL_BATCHES).flat_map(|pool| {
                 let mut batches = by_length(pool.to_vec(), size);
@@ -60,7 +61,9 @@ pub struct Batch {
 
 impl Batch {
     pub fn new(examples: &[&Example], architecture: Architecture) -> Self {
-        let longest = |length: fn(&Example) -> usize| examples.iter().map(|e| length(e)).max().unwrap_or(0).next_multiple_of(LENGTH_STEP);
+        let longest = |length: fn(&Example) -> usize| {
+            examples.iter().map(|e| length(e)).max().unwrap_or(0).next_multiple_of(LENGTH_STEP)
+        };
         let fine = longest(|example| example.input.pieces.len());
         let upper = match architecture {
             Architecture::PaFormer => longest(|example| example.input.tokens.len() + example.input.statements.len()),
@@ -116,7 +119,9 @@ impl Batch {
             memory: &network.encode(&inputs),
             source_pieces: &inputs.pieces,
             source_twins: &floats(&self.encoder.twins, &[batch, fine, fine]),
-            source_mask: Some(&(inputs.pieces.eq(i64::from(PAD)).to_kind(kind) * HIDDEN_BIAS).view([batch, 1, 1, fine])),
+            source_mask: Some(
+                &(inputs.pieces.eq(i64::from(PAD)).to_kind(kind) * HIDDEN_BIAS).view([batch, 1, 1, fine]),
+            ),
         });
         let labels = ids(&self.next_pieces, &[batch * written]);
         log_probabilities.flatten(0, 1).g_nll_loss::<Tensor>(&labels, None, Reduction::Sum, NO_LABEL)

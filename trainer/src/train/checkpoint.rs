@@ -45,23 +45,32 @@ impl Checkpoint {
         }
         std::fs::create_dir_all(run)?;
         let unfinished = run.join(format!("{FILE}.part"));
-        Tensor::write_safetensors(&tensors, &unfinished).with_context(|| format!("cannot write {}", unfinished.display()))?;
+        Tensor::write_safetensors(&tensors, &unfinished)
+            .with_context(|| format!("cannot write {}", unfinished.display()))?;
         Ok(std::fs::rename(unfinished, run.join(FILE))?)
     }
 
     pub fn load(run: &Path, device: Device) -> Result<Self> {
         let load = || -> Result<Self> {
             let tensors: Parameters = Tensor::read_safetensors(run.join(FILE))?.into_iter().collect();
-            let bytes = |name: &str| -> Result<Vec<u8>> { Ok(tensors.get(name).with_context(|| format!("it has no {name}"))?.try_into()?) };
+            let bytes = |name: &str| -> Result<Vec<u8>> {
+                Ok(tensors.get(name).with_context(|| format!("it has no {name}"))?.try_into()?)
+            };
             let group = |prefix: &str| {
-                let members = tensors.iter().filter_map(|(name, value)| Some((name.strip_prefix(prefix)?.to_owned(), value.to(device))));
+                let members = tensors
+                    .iter()
+                    .filter_map(|(name, value)| Some((name.strip_prefix(prefix)?.to_owned(), value.to(device))));
                 members.collect()
             };
             Ok(Self {
                 config: ModelConfig::parse(&bytes("config")?)?,
                 vocabulary: Vocabulary::parse(&String::from_utf8(bytes("vocabulary")?)?)?,
                 progress: serde_json::from_slice(&bytes("progress")?)?,
-                state: State { weights: group("weight/"), first_moments: group("first/"), second_moments: group("second/") },
+                state: State {
+                    weights: group("weight/"),
+                    first_moments: group("first/"),
+                    second_moments: group("second/"),
+                },
             })
         };
         load().with_context(|| format!("cannot read the checkpoint in {}", run.display()))

@@ -88,7 +88,8 @@ pub fn run(args: &Args) -> Result<()> {
     let validation = examples::encode(&validation, &checkpoint.vocabulary, args.context)?;
     drop(projects);
     let sample = examples::weighted_order(validation.iter().map(|example| example.weight), 0);
-    let validation: Vec<&Example> = sample.into_iter().take(VALIDATION_EXAMPLES).map(|index| &validation[index]).collect();
+    let validation: Vec<&Example> =
+        sample.into_iter().take(VALIDATION_EXAMPLES).map(|index| &validation[index]).collect();
     let positions = training.iter().map(|example| example.input.positions()).sum::<usize>() / training.len();
     println!("{} examples of {positions} input positions on average, on {device:?}", training.len());
 
@@ -149,7 +150,11 @@ fn train(
         (label_count, steps_left) = (label_count + labels, steps_left - 1);
         if last_report.elapsed() >= REPORT_EVERY {
             let rate = example_count as f64 / last_report.elapsed().as_secs_f64();
-            println!("{:5.1}%  step {step}  loss {:.3}  {rate:.1} examples/s", 100.0 * done, loss_sum / label_count as f64);
+            println!(
+                "{:5.1}%  step {step}  loss {:.3}  {rate:.1} examples/s",
+                100.0 * done,
+                loss_sum / label_count as f64
+            );
             (loss_sum, label_count, example_count, last_report) = (0.0, 0, 0, Instant::now());
         }
         if last_save.elapsed() >= SAVE_EVERY {

@@ -26,7 +26,10 @@ impl State {
 
     /// The copies that the network computes with, and that gather the gradients.
     pub fn working_copy(&self, kind: Kind) -> Parameters {
-        self.weights.iter().map(|(name, weight)| (name.clone(), weight.to_kind(kind).copy().set_requires_grad(true))).collect()
+        self.weights
+            .iter()
+            .map(|(name, weight)| (name.clone(), weight.to_kind(kind).copy().set_requires_grad(true)))
+            .collect()
     }
 
     /// Applies and clears the gradients of `working`, and refreshes it. `step` counts from 1.
@@ -38,10 +41,13 @@ impl State {
         let norms: Vec<Tensor> = norms.map(|(own, scale)| own.grad().norm().to_kind(Kind::Float) * scale).collect();
         let norm = Tensor::stack(&norms, 0).norm().double_value(&[]);
         let clipping = (MAX_GRADIENT_NORM / norm).min(1.0);
-        let corrected_rate = learning_rate * (1.0 - BETAS.1.powf(step as f64)).sqrt() / (1.0 - BETAS.0.powf(step as f64));
+        let corrected_rate =
+            learning_rate * (1.0 - BETAS.1.powf(step as f64)).sqrt() / (1.0 - BETAS.0.powf(step as f64));
 
         let moments = self.first_moments.values_mut().zip(self.second_moments.values_mut());
-        for (((own, weight), (first, second)), scale) in working.values_mut().zip(self.weights.values_mut()).zip(moments).zip(scales) {
+        for (((own, weight), (first, second)), scale) in
+            working.values_mut().zip(self.weights.values_mut()).zip(moments).zip(scales)
+        {
             if own.grad().defined() && norm.is_finite() {
                 let mut gradient = own.grad().to_kind(Kind::Float);
                 gradient *= clipping;

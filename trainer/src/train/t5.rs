@@ -18,9 +18,8 @@ const REVISION: &str = "df1b051c49625cf57a3d0d8d3863ed4d13564fe4";
 const DECODER_LAYERS: [usize; 3] = [0, 3, 5];
 const WORD_START: char = '▁';
 /// The T5 pieces that stand in for `SPECIAL_PIECES`.
-const SPECIAL_STAND_INS: [&str; SPECIAL_PIECES.len()] = [
-    "<pad>", ".", "<unk>", "<pad>", "▁parameter", "▁type", "▁returns", "▁throw", "▁", "▁", "_", "_", "_",
-];
+const SPECIAL_STAND_INS: [&str; SPECIAL_PIECES.len()] =
+    ["<pad>", ".", "<unk>", "<pad>", "▁parameter", "▁type", "▁returns", "▁throw", "▁", "▁", "_", "_", "_"];
 
 pub struct T5 {
     weights: HashMap<String, Tensor>,
@@ -30,7 +29,8 @@ pub struct T5 {
 
 impl T5 {
     pub fn download() -> Result<Self> {
-        let folder = dirs::cache_dir().context("there is no cache folder")?.join("comgen").join(format!("t5-small-{REVISION}"));
+        let folder =
+            dirs::cache_dir().context("there is no cache folder")?.join("comgen").join(format!("t5-small-{REVISION}"));
         let files = ["model.safetensors", "tokenizer.json"];
         if !files.iter().all(|file| folder.join(file).exists()) {
             let status = Command::new("hf")
@@ -54,17 +54,27 @@ impl T5 {
         let mut all = parameters::random(shape);
         let theirs = |name: String| self.weights[&format!("{name}.weight")].to_kind(Kind::Float);
         let mut set = |name: String, value: Tensor| {
- // A Transformer has no pyramid to set.
- if let Some(own) = all.get_mut(&name) { own.copy_(&value); } };
+            // A Transformer has no pyramid to set.
+            if let Some(own) = all.get_mut(&name) {
+                own.copy_(&value);
+            }
+        };
 
         let encoders = (0..shape.encoder_layers).map(|index| ("encoder", index, index, &["attention"][..]));
-        let decoders = DECODER_LAYERS.into_iter().enumerate().map(|(ours, index)| ("decoder", ours, index, &["attention", "cross"][..]));
+        let decoders = DECODER_LAYERS
+            .into_iter()
+            .enumerate()
+            .map(|(ours, index)| ("decoder", ours, index, &["attention", "cross"][..]));
         for (stack, ours, index, attentions) in encoders.chain(decoders) {
             let (layer, block) = (format!("{stack}.{ours}"), format!("{stack}.block.{index}.layer"));
-            for (number, (attention, module)) in attentions.iter().zip(["SelfAttention", "EncDecAttention"]).enumerate() {
+            for (number, (attention, module)) in attentions.iter().zip(["SelfAttention", "EncDecAttention"]).enumerate()
+            {
                 set(format!("{layer}.{attention}.norm"), theirs(format!("{block}.{number}.layer_norm")));
                 for part in ["query", "key", "value", "output"] {
-                    set(format!("{layer}.{attention}.{part}"), theirs(format!("{block}.{number}.{module}.{}", &part[..1])));
+                    set(
+                        format!("{layer}.{attention}.{part}"),
+                        theirs(format!("{block}.{number}.{module}.{}", &part[..1])),
+                    );
                 }
             }
             let feed = format!("{block}.{}", attentions.len());
@@ -76,19 +86,28 @@ impl T5 {
             set(format!("{layer}.pool.gain"), gain.ones_like() * 30.0 / gain.abs().mean(None));
             set(format!("{layer}.pool.norm"), gain);
         }
-        let (encoder_gain, decoder_gain) = (theirs("encoder.final_layer_norm".into()), theirs("decoder.final_layer_norm".into()));
+        let (encoder_gain, decoder_gain) =
+            (theirs("encoder.final_layer_norm".into()), theirs("decoder.final_layer_norm".into()));
         set("encoder.norm".into(), encoder_gain.shallow_clone());
         set("decoder.norm".into(), decoder_gain / (shape.width as f64).sqrt());
         let table = self.piece_table(vocabulary);
         let table_scale = table.square().mean(None).sqrt();
         set("pieces".into(), table);
 
-        for (name, scale) in [("encoder.features", &table_scale), ("encoder.upper_types", &table_scale), ("copy.key", &encoder_gain.abs().mean(None).reciprocal())] {
-            if let Some(own) = all.get_mut(name) { *own *= scale; }
+        for (name, scale) in [
+            ("encoder.features", &table_scale),
+            ("encoder.upper_types", &table_scale),
+            ("copy.key", &encoder_gain.abs().mean(None).reciprocal()),
+        ] {
+            if let Some(own) = all.get_mut(name) {
+                *own *= scale;
+            }
         }
         for (stack, grains) in [("encoder", 3), ("decoder", 1)] {
             let distances = theirs(format!("{stack}.block.0.layer.0.SelfAttention.relative_attention_bias"));
-            all[&format!("{stack}.relations")].narrow(0, 1, grains * BUCKETS as i64).copy_(&distances.repeat([grains, 1]));
+            all[&format!("{stack}.relations")]
+                .narrow(0, 1, grains * BUCKETS as i64)
+                .copy_(&distances.repeat([grains, 1]));
         }
         all
     }
@@ -119,7 +138,8 @@ impl T5 {
         best[0] = Some((0.0, Vec::new()));
         for end in 1..=text.len() {
             let options = (0..end).filter_map(|start| {
-                let ((score, ids), (id, piece_score)) = (best[start].as_ref()?, self.pieces.get(text.get(start..end)?)?);
+                let ((score, ids), (id, piece_score)) =
+                    (best[start].as_ref()?, self.pieces.get(text.get(start..end)?)?);
                 Some((score + piece_score, [&ids[..], &[*id]].concat()))
             });
             best[end] = options.max_by(|a, b| a.0.total_cmp(&b.0));

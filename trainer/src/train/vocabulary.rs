@@ -29,7 +29,8 @@ pub fn build(projects: &[&Project], size: usize) -> Result<Vocabulary> {
         let stem = (2..word.len()).rev().find(|&length| known.contains(&word[..length])).unwrap_or(1);
         for end in stem + 2..=word.len().min(stem + 8) {
             // A fragment that ends the word saves the most.
-            *fragments.entry(format!("{JOINED}{}", &word[stem..end])).or_default() += score * if end == word.len() { 1.0 } else { 0.4 };
+            *fragments.entry(format!("{JOINED}{}", &word[stem..end])).or_default() +=
+                score * if end == word.len() { 1.0 } else { 0.4 };
         }
     }
     let room = size.saturating_sub(pieces.len());

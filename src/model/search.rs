@@ -1,0 +1,158 @@
+//! Beam search over all the slots of a method at once.
+
+use anyhow::Result;
+
+use super::tensors::PieceTree;
+use super::vocabulary::{END, Piece, Vocabulary};
+use crate::javadoc::Slot;
+
+const BEAMS: usize = 4;
+const MAX_PIECES: usize = 48;
+/// A beam this far below the best one of its slot, in log-probability, is dropped.
+const BEAM_MARGIN: f32 = 3.0;
+/// What each piece adds to a sentence's score. Without it, the shortest sentence nearly always wins.
+const LENGTH_REWARD: f32 = 0.35;
+/// A run of this many pieces may occur once in a sentence, which blocks loops.
+const UNIQUE_RUN: usize = 4;
+
+/// A decoder that has read one method.
+pub trait Decoder {
+    /// Forgets all pieces, and gives the tree to add new ones to.
+    fn restart(&mut self) -> Result<PieceTree>;
+    /// Reads the nodes that `tree` has gained. For each, gives a row with the log-probability of every next piece.
+    fn step(&mut self, tree: &PieceTree) -> Result<Vec<f32>>;
+}
+
+/// A sentence, or the start of one.
+#[derive(Clone, Debug, Default)]
+pub struct Candidate {
+    pub pieces: Vec<Piece>,
+    /// One for each piece.
+    pub log_probabilities: Vec<f32>,
+}
+
+impl Candidate {
+    pub fn log_probability(&self) -> f32 {
+        self.log_probabilities.iter().sum()
+    }
+
+    pub fn score(&self) -> f32 {
+        self.log_probability() + LENGTH_REWARD * self.pieces.len() as f32
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.pieces.last() == Some(&END)
+    }
+
+    fn then(&self, piece: Piece, log_probability: f32) -> Self {
+        Self {
+            pieces: [&self.pieces[..], &[piece]].concat(),
+            log_probabilities: [&self.log_probabilities[..], &[log_probability]].concat(),
+        }
+    }
+
+    fn would_repeat(&self, piece: Piece) -> bool {
+        let Some(start) = self.pieces.len().checked_sub(UNIQUE_RUN - 1) else {
+            return self.pieces.last() == Some(&piece);
+        };
+        let run = [&self.pieces[start..], &[piece]].concat();
+        self.pieces.ends_with(&[piece, piece]) || self.pieces.windows(UNIQUE_RUN).any(|earlier| earlier == run)
+    }
+}
+
+#[derive(Default)]
+struct Search {
+    /// Each with the tree node of its last piece.
+    live: Vec<(Candidate, usize)>,
+    finished: Vec<Candidate>,
+}
+
+/// The sentences found for each slot, best first. There is always one.
+pub fn beam_search(decoder: &mut dyn Decoder, vocabulary: &Vocabulary, slots: &[Slot]) -> Result<Vec<Vec<Candidate>>> {
+    let mut tree = decoder.restart()?;
+    let mut first_unread = tree.pieces.len();
+    let start = |slot| Search {
+        live: vec![(Candidate::default(), tree.extend(None, &vocabulary.encode_prompt(slot)))],
+        finished: Vec::new(),
+    };
+    let mut searches: Vec<Search> = slots.iter().map(start).collect();
+
+    while first_unread < tree.pieces.len() {
+        let output = decoder.step(&tree)?;
+        let rows: Vec<&[f32]> = output.chunks(vocabulary.pieces().len()).collect();
+        let first_read = std::mem::replace(&mut first_unread, tree.pieces.len());
+        for search in &mut searches {
+            search.advance(&mut tree, vocabulary, |node| rows[node - first_read]);
+        }
+    }
+    Ok(searches.into_iter().map(|search| search.finished).collect())
+}
+
+impl Search {
+    fn advance<'rows>(&mut self, tree: &mut PieceTree, vocabulary: &Vocabulary, row: impl Fn(usize) -> &'rows [f32]) {
+        let mut extended: Vec<(Candidate, usize)> = Vec::new();
+        for (candidate, node) in self.live.drain(..) {
+            let is_allowed = |piece| match piece {
+                END => vocabulary.decode_prose(&candidate.pieces).contains(|c: char| c.is_ascii_alphanumeric()),
+                _ => Vocabulary::is_prose(piece) && !candidate.would_repeat(piece),
+            };
+            extended.extend(
+                best_pieces(row(node), is_allowed)
+                    .into_iter()
+                    .map(|(piece, value)| (candidate.then(piece, value), node)),
+            );
+        }
+        extended.sort_by(|a, b| b.0.score().total_cmp(&a.0.score()));
+
+        let best = extended.first().map(|(candidate, _)| candidate).into_iter().chain(self.finished.first());
+        let floor = best.map(Candidate::score).fold(f32::MIN, f32::max) - BEAM_MARGIN;
+        for (candidate, parent) in extended.into_iter().take_while(|(candidate, _)| candidate.score() >= floor) {
+            if self.live.len() == BEAMS {
+                break;
+            } else if candidate.is_finished() || candidate.pieces.len() == MAX_PIECES {
+                self.finished.push(candidate);
+            } else {
+                let node = tree.extend(Some(parent), &candidate.pieces[candidate.pieces.len() - 1..]);
+                self.live.push((candidate, node));
+            }
+        }
+        self.finished.sort_by(|a, b| b.is_finished().cmp(&a.is_finished()).then(b.score().total_cmp(&a.score())));
+    }
+}
+
+/// The likeliest allowed pieces of a row.
+fn best_pieces(row: &[f32], is_allowed: impl Fn(Piece) -> bool) -> Vec<(Piece, f32)> {
+    let mut best: Vec<(Piece, f32)> = Vec::with_capacity(BEAMS + 1);
+    let mut floor = f32::NEG_INFINITY;
+    for (&value, piece) in row.iter().zip(0..) {
+        if value > floor && is_allowed(piece) {
+            best.insert(best.partition_point(|&(_, better)| better >= value), (piece, value));
+            best.truncate(BEAMS);
+            floor = best.get(BEAMS - 1).map_or(floor, |&(_, worst)| worst);
+        }
+    }
+    best
+}
+
+/// How likely the model finds each given sentence, piece by piece.
+pub fn score(decoder: &mut dyn Decoder, vocabulary: &Vocabulary, prose: &[(Slot, String)]) -> Result<Vec<Candidate>> {
+    let mut tree = decoder.restart()?;
+    let first = tree.pieces.len();
+    let mut add = |(slot, prose): &(Slot, String)| {
+        let mut pieces = vocabulary.encode_target(prose);
+        pieces.truncate(2 * MAX_PIECES);
+        let prompt_end = tree.extend(None, &vocabulary.encode_prompt(slot));
+        tree.extend(Some(prompt_end), &pieces[..pieces.len() - 1]);
+        (prompt_end - first, pieces)
+    };
+    let chains: Vec<_> = prose.iter().map(&mut add).collect();
+    let output = decoder.step(&tree)?;
+    let scored = chains.into_iter().map(|(start, pieces)| {
+        let rows = output.chunks(vocabulary.pieces().len()).skip(start);
+        Candidate {
+            log_probabilities: rows.zip(&pieces).map(|(row, &piece)| row[usize::from(piece)]).collect(),
+            pieces,
+        }
+    });
+    Ok(scored.collect())
+}

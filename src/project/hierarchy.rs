@@ -1,0 +1,221 @@
+//! Follows `extends` and `implements` through the project's files, to recognise overrides and checked exceptions.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, OnceLock};
+
+use super::cache::Cache;
+use super::{Project, layout};
+use crate::java::{JavaFile, Method, MethodKind, Visibility, jdk, simple_name};
+use crate::rules::Surroundings;
+
+/// Bounds the walk, whatever the hierarchy's size and even if it has a cycle.
+const MAX_SUPERTYPES: usize = 64;
+
+/// A file and its place in a project.
+pub struct Placed<'a> {
+    pub project: &'a Project,
+    pub path: &'a str,
+    pub file: &'a JavaFile,
+    own: OnceLock<Arc<Declared>>,
+}
+
+#[derive(Default)]
+pub(super) struct Supertypes {
+    files: Cache<Declared>,
+    tracked_by_name: OnceLock<HashMap<String, Vec<String>>>,
+}
+
+/// What is kept of a file that declares a supertype.
+#[derive(Default)]
+struct Declared {
+    folder: String,
+    source_root: Option<String>,
+    package: String,
+    imports: Vec<String>,
+    /// In the order of the file's types.
+    types: Vec<DeclaredType>,
+}
+
+struct DeclaredType {
+    name: String,
+    supertypes: Vec<String>,
+    /// By name, the parameter types of each method that can be overridden. `None` stands for a type variable.
+    methods: HashMap<String, Vec<Vec<Option<String>>>>,
+}
+
+enum Resolved {
+    Project(Arc<Declared>, usize),
+    /// A type whose source is not here, by its qualified name where the imports give it.
+    Outside(String),
+}
+
+impl<'a> Placed<'a> {
+    pub fn new(project: &'a Project, path: &'a str, file: &'a JavaFile) -> Self {
+        Self { project, path, file, own: OnceLock::new() }
+    }
+
+    fn own(&self) -> &Arc<Declared> {
+        self.own.get_or_init(|| Arc::new(Declared::of(self.path, self.file)))
+    }
+
+    fn resolve(&self, from: &Arc<Declared>, name: &str) -> Resolved {
+        let (first, simple) = (name.split('.').next().unwrap_or(name), simple_name(name));
+        let find = |declared: Arc<Declared>| {
+            Some(Resolved::Project(declared.clone(), declared.types.iter().position(|found| found.name == simple)?))
+        };
+        if from.types.iter().any(|declared| declared.name == first) {
+            return find(from.clone()).unwrap_or(Resolved::Outside(name.to_owned()));
+        }
+        let candidates: Vec<String> = match from.imports.iter().find(|import| simple_name(import) == first) {
+            Some(import) => vec![format!("{import}{}", &name[first.len()..])],
+            None if first.starts_with(char::is_lowercase) => vec![name.to_owned()],
+            None => {
+                let wildcards = from.imports.iter().filter_map(|import| import.strip_suffix(".*"));
+                [from.package.as_str()]
+                    .into_iter()
+                    .chain(wildcards)
+                    .chain(["java.lang"])
+                    .map(|package| format!("{package}.{name}"))
+                    .collect()
+            }
+        };
+        let in_project = candidates.iter().filter_map(|qualified| self.declaring_file(from, qualified)).find_map(find);
+        in_project.unwrap_or_else(|| {
+            Resolved::Outside(candidates.iter().find(|name| jdk::is_known(name)).unwrap_or(&candidates[0]).clone())
+        })
+    }
+
+    fn declaring_file(&self, from: &Declared, qualified: &str) -> Option<Arc<Declared>> {
+        let parts: Vec<&str> = qualified.split('.').filter(|part| !part.is_empty()).collect();
+        let top = parts.iter().position(|part| part.starts_with(char::is_uppercase)).filter(|_| parts[0] != "java")?;
+        let relative = parts[..=top].join("/") + ".java";
+        let nearby = match &from.source_root {
+            _ if parts[..top].join(".") == from.package => Some(format!("{}{}.java", from.folder, parts[top])),
+            root => root.as_ref().map(|root| format!("{root}{relative}")),
+        };
+        let project = self.project;
+        let path = nearby.filter(|path| project.root.join(path).exists()).or_else(|| {
+            let same_name = project.tracked_by_name().get(&format!("{}.java", parts[top])).filter(|_| top > 0)?;
+            same_name.iter().find(|path| path.ends_with(&relative)).cloned()
+        })?;
+        Some(project.supertypes.files.get(&path, || {
+            project.parse_working_file(&path).map(|file| Declared::of(&path, &file)).unwrap_or_default()
+        }))
+    }
+}
+
+impl Surroundings for Placed<'_> {
+    fn is_test(&self) -> bool {
+        Placed::is_test(self)
+    }
+
+    fn is_internal(&self) -> bool {
+        Placed::is_internal(self)
+    }
+
+    fn overrides(&self, method: &Method) -> bool {
+        if method.kind != MethodKind::Method || method.is_static {
+            return false;
+        }
+        let types: Vec<String> = method.parameters.iter().map(|parameter| erased(&parameter.type_name)).collect();
+        if jdk::declares("java.lang.Object", &method.name, &types) {
+            return true;
+        }
+        let mut pending: Vec<_> =
+            self.file.owner(method).supertypes.iter().map(|name| (self.own().clone(), name.clone())).collect();
+        let mut seen = HashSet::new();
+        while let Some((from, name)) = pending.pop().filter(|_| seen.len() < MAX_SUPERTYPES) {
+            match self.resolve(&from, &name) {
+                Resolved::Outside(qualified) if jdk::declares(&qualified, &method.name, &types) => return true,
+                Resolved::Project(file, index) if seen.insert((Arc::as_ptr(&file), index)) => {
+                    let is_same = |theirs: &Vec<Option<String>>| {
+                        theirs.len() == types.len()
+                            && theirs
+                                .iter()
+                                .zip(&types)
+                                .all(|(theirs, ours)| theirs.as_ref().is_none_or(|theirs| theirs == ours))
+                    };
+                    let is_itself = Arc::ptr_eq(&file, self.own()) && index == method.owner;
+                    if !is_itself
+                        && file.types[index]
+                            .methods
+                            .get(&method.name)
+                            .is_some_and(|overloads| overloads.iter().any(is_same))
+                    {
+                        return true;
+                    }
+                    pending.extend(file.types[index].supertypes.iter().map(|name| (file.clone(), name.clone())));
+                }
+                _ => {}
+            }
+        }
+        false
+    }
+
+    fn exception_lineage(&self, name: &str) -> Option<Vec<String>> {
+        let (mut from, mut name, mut lineage) = (self.own().clone(), name.to_owned(), Vec::new());
+        while lineage.len() < MAX_SUPERTYPES {
+            match self.resolve(&from, &name) {
+                Resolved::Outside(qualified) => return Some([lineage, jdk::exception_lineage(&qualified)?].concat()),
+                Resolved::Project(file, index) => {
+                    lineage.push(file.types[index].name.clone());
+                    name = file.types[index].supertypes.first()?.clone();
+                    from = file;
+                }
+            }
+        }
+        None
+    }
+}
+
+impl Project {
+    fn tracked_by_name(&self) -> &HashMap<String, Vec<String>> {
+        self.supertypes.tracked_by_name.get_or_init(|| {
+            let mut by_name: HashMap<String, Vec<String>> = HashMap::new();
+            for path in self.tracked_files() {
+                by_name.entry(path[layout::folder(path).len()..].to_owned()).or_default().push(path.clone());
+            }
+            by_name
+        })
+    }
+}
+
+impl Declared {
+    fn of(path: &str, file: &JavaFile) -> Self {
+        let declare = |declared: &crate::java::TypeDeclaration| DeclaredType {
+            name: declared.name.clone(),
+            supertypes: declared.supertypes.clone(),
+            methods: HashMap::new(),
+        };
+        let mut types: Vec<DeclaredType> = file.types.iter().map(declare).collect();
+        for method in file.methods.iter().filter(|method| !method.is_static && method.visibility != Visibility::Private)
+        {
+            let is_variable = |name: &str| {
+                method
+                    .type_parameters
+                    .iter()
+                    .chain(&file.owner(method).type_parameters)
+                    .any(|own| own == name.trim_end_matches("[]"))
+            };
+            let parameters = method
+                .parameters
+                .iter()
+                .map(|parameter| Some(erased(&parameter.type_name)).filter(|name| !is_variable(name)));
+            types[method.owner].methods.entry(method.name.clone()).or_default().push(parameters.collect());
+        }
+        Self {
+            folder: layout::folder(path).to_owned(),
+            source_root: layout::source_root(path, file).map(str::to_owned),
+            package: file.package.clone(),
+            imports: file.imports.clone(),
+            types,
+        }
+    }
+}
+
+/// `java.util.List<T>...` becomes `List[]`.
+fn erased(type_name: &str) -> String {
+    let arrays = type_name.replace("...", "[]");
+    let element = arrays.trim_end_matches("[]");
+    format!("{}{}", simple_name(element), &arrays[element.len()..])
+}
