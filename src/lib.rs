@@ -7,6 +7,7 @@ pub mod cli;
 pub mod context;
 pub mod files;
 pub mod git;
+pub mod github;
 pub mod java;
 pub mod javadoc;
 pub mod model;

@@ -6,6 +6,7 @@ mod coverage;
 mod install;
 mod interactive;
 mod options;
+mod review;
 mod session;
 mod suggest;
 
@@ -46,6 +47,9 @@ enum Command {
         after_help = "Examples:\n  comgen apply --staged && git add --update\n  comgen apply --interactive src/main/java"
     )]
     Apply(apply::Args),
+    /// Post the fixes to a pull request as suggestions. The token is read from GITHUB_TOKEN
+    #[command(after_help = "Examples:\n  comgen review\n  comgen review --repo acme/shop --pr 41 --fail")]
+    Review(review::Args),
     /// Show the share of documented methods, by package
     #[command(
         after_help = "Examples:\n  comgen coverage\n  comgen coverage --fail-under 80 --format json src/main/java"
@@ -80,6 +84,7 @@ impl Cli {
             Command::Check(args) => check::run(&args, built_in),
             Command::Suggest(args) => suggest::run(&args, built_in),
             Command::Apply(args) => apply::run(&args, built_in),
+            Command::Review(args) => review::run(&args, built_in),
             Command::Coverage(args) => coverage::run(&args),
             Command::Install(args) => install::install(&args),
             Command::Uninstall => install::uninstall(),

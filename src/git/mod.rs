@@ -112,8 +112,22 @@ impl Repository {
         Ok(paths.iter().filter(|path| path.ends_with(b".java")).map(|path| path.to_str_lossy().into_owned()).collect())
     }
 
-    pub fn has_commit(&self, revision: &str) -> bool {
-        self.commit_id(revision).is_ok()
+    /// Fetches two commits from `origin`, with as much history as their merge base needs. Does nothing if it is here.
+    pub fn fetch_to_merge_base(&self, base: &str, head: &str) -> Result<()> {
+        for depth in [Some("--depth=200"), Some("--depth=5000"), Some("--unshallow"), None] {
+            // libgit2 reads the list of shallow commits once, so each look needs a fresh handle.
+            let git_folder = self.lock().path().to_owned();
+            *self.lock() = git2::Repository::open(git_folder)?;
+            if self.commit_id(base).and_then(|base_id| self.merge_base(base, base_id, self.commit_id(head)?)).is_ok() {
+                return Ok(());
+            }
+            let depth = depth.filter(|_| self.lock().is_shallow());
+            let arguments: Vec<&str> =
+                ["fetch", "--quiet", "--no-tags"].into_iter().chain(depth).chain(["origin", base, head]).collect();
+            command::run(&self.root, &arguments)
+                .context("cannot fetch the pull request's commits; check out with `fetch-depth: 0`")?;
+        }
+        Ok(())
     }
 
     /// Where git looks for hooks. All worktrees share them.
@@ -144,7 +158,7 @@ impl Repository {
         Ok(parents)
     }
 
-    fn commit_id(&self, revision: &str) -> Result<Oid> {
+    pub fn commit_id(&self, revision: &str) -> Result<Oid> {
         let repository = self.lock();
         let commit = repository.revparse_single(revision).and_then(|object| object.peel_to_commit());
         let remedy = if repository.is_shallow() {
