@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
@@ -33,9 +33,7 @@ pub struct Settings {
     pub allow_summary_only: bool,
     pub allow_tags_only: bool,
     pub strict: bool,
-    #[serde(deserialize_with = "share")]
     pub min_confidence: f32,
-    #[serde(deserialize_with = "width")]
     pub line_width: Option<usize>,
     /// Whether `///` is Javadoc. By default the build file decides.
     pub markdown_comments: Option<bool>,
@@ -72,7 +70,16 @@ impl Settings {
         let text = String::from_utf8_lossy(&text);
         let settings: Option<Self> = serde_yaml::from_str(text.trim_start_matches('\u{feff}'))
             .map_err(|error| anyhow!("{}{}", path.display(), explain(&error)))?;
-        Ok(settings.unwrap_or_default())
+        let settings = settings.unwrap_or_default();
+        let ranges = [
+            ("min-confidence", "0 to 1", (0.0..=1.0).contains(&settings.min_confidence)),
+            ("line-width", "40 to 1000", settings.line_width.is_none_or(|width| (40..=1000).contains(&width))),
+        ];
+        if let Some((key, range, _)) = ranges.iter().find(|(.., is_valid)| !is_valid) {
+            let line = text.lines().position(|line| line.split('#').next().is_some_and(|line| line.contains(key)));
+            bail!("{}:{}: {key} must be from {range}", path.display(), line.unwrap_or(0) + 1);
+        }
+        Ok(settings)
     }
 
     pub fn ask_for_all_methods(&mut self) {
@@ -110,16 +117,6 @@ impl<'de> Deserialize<'de> for Patterns {
         }
         Ok(Self(Some(builder.build().map_err(D::Error::custom)?).filter(|patterns| !patterns.is_empty())))
     }
-}
-
-fn share<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f32, D::Error> {
-    let value = f32::deserialize(deserializer)?;
-    (0.0..=1.0).contains(&value).then_some(value).ok_or(D::Error::custom("min-confidence must be from 0 to 1"))
-}
-
-fn width<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
-    let value = usize::deserialize(deserializer)?;
-    (40..=1000).contains(&value).then_some(Some(value)).ok_or(D::Error::custom("line-width must be from 40 to 1000"))
 }
 
 /// serde lists every key that it expected. This names the nearest one instead.

@@ -44,6 +44,35 @@ pub fn stem(word: &str) -> u32 {
     root.unwrap_or(&lower).bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
+/// Whether `word` only holds a sentence together.
+pub fn is_filler(word: &str) -> bool {
+    const FILLERS: &str = "\
+        a an the this that these those given specified provided supplied passed of to in into on at by for from with as \
+        and or if is are be been was has have it its which whether will should can may s";
+    FILLERS.split(' ').any(|filler| word.eq_ignore_ascii_case(filler))
+}
+
+/// The words that mean the opposite of `word`, in any of its forms.
+pub fn opposites(word: &str) -> impl Iterator<Item = &'static str> {
+    const PAIRS: &str = "\
+        min,minimum,smallest,lowest/max,maximum,largest,highest add,append,insert/remove,delete first/last true/false \
+        start,begin/end,stop open/close read,reader/write,writer encode/decode encrypt/decrypt enable/disable \
+        serialize/deserialize compress/decompress lock/unlock register/unregister,deregister connect/disconnect \
+        before/after left/right lower/upper top/bottom next/previous push/pop increment,increase/decrement,decrease \
+        input/output include,inclusive/exclude,exclusive ascending/descending less/greater row/column width/height \
+        horizontal/vertical show/hide send/receive import/export acquire/release prefix/suffix leading/trailing \
+        positive/negative head/tail commit/rollback undo/redo pause/resume upload/download escape/unescape wrap/unwrap \
+        bind/unbind install/uninstall subscribe/unsubscribe load/unload forward/backward floor/ceiling plus/minus";
+    let own = stem(word);
+    let sides = PAIRS
+        .split(' ')
+        .filter_map(|pair| pair.split_once('/'))
+        .flat_map(|(left, right)| [(left, right), (right, left)]);
+    sides
+        .filter(move |(side, _)| side.split(',').any(|listed| stem(listed) == own))
+        .flat_map(|(_, other)| other.split(','))
+}
+
 /// The distinct stems of some text.
 #[derive(Clone, Debug, Default)]
 pub struct Stems(Vec<u32>);

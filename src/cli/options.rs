@@ -79,6 +79,9 @@ impl ScopeOptions {
     pub fn apply_command(&self) -> String {
         let mut words = vec!["comgen".into(), "apply".into()];
         match self.scope().comparison {
+            // `git commit --all` and `git commit PATH` stage into a locked copy, which is gone once the hook stops them.
+            Some(Comparison::Staged) if std::env::var("GIT_INDEX_FILE").is_ok_and(|index| index.ends_with(".lock")) => {
+            }
             Some(Comparison::Staged) => words.push("--staged".to_owned()),
             Some(Comparison::Range { base, .. }) => words.extend(["--base".to_owned(), base]),
             _ => {}

@@ -5,7 +5,7 @@ mod command;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use bstr::ByteSlice;
 use git2::{Commit, Delta, DiffFindOptions, DiffOptions, ErrorCode, FileMode, Oid};
 
@@ -187,6 +187,9 @@ impl Repository {
         let repository = self.lock();
         let tree = |commit| repository.find_commit(commit)?.tree();
         let old_tree = parent.map(tree).transpose()?;
+        // libgit2 takes the files that a sparse checkout leaves out for deleted.
+        let is_sparse = repository.config()?.get_bool("core.sparseCheckout").unwrap_or(false);
+        ensure!(!is_sparse || !matches!(new_side, NewSide::WorkingTree), "the checkout is sparse");
         let mut options = DiffOptions::new();
         options.pathspec("*.java")?.ignore_submodules(true).update_index(false).skip_binary_check(true);
         let mut diff = match new_side {

@@ -1,11 +1,14 @@
 //! Input encoding, inference, decoding and confidence. The only user of ort.
 
+mod confidence;
 pub mod config;
 mod draft;
 pub mod engine;
 mod files;
 mod grammar;
 pub mod input;
+mod objections;
+mod polish;
 mod pool;
 pub mod runtime;
 pub mod search;

@@ -2,8 +2,10 @@
 
 mod corpus;
 mod device;
+mod eval;
 mod examples;
 mod export;
+mod metrics;
 mod network;
 mod train;
 
@@ -20,6 +22,8 @@ enum Command {
     Train(train::Args),
     /// Write a run as a model that `comgen --model` runs
     Export(export::Args),
+    /// Score a model on the projects that were kept out of training
+    Eval(eval::Args),
 }
 
 fn main() -> ExitCode {
@@ -28,6 +32,7 @@ fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Corpus(args) => corpus::run(&args),
         Command::Train(args) => train::run(&args),
+        Command::Eval(args) => eval::run(&args),
         Command::Export(args) => export::run(&args),
     };
     if let Err(error) = &result {

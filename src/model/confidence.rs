@@ -1,0 +1,39 @@
+//! How likely a sentence of the model's is to be right.
+
+use super::Model;
+use super::objections::Facts;
+use super::search::Candidate;
+use crate::javadoc::Slot;
+use crate::words::is_filler;
+
+pub const SIGNAL_COUNT: usize = 8;
+
+/// What a sentence's confidence is computed from.
+pub(super) struct Signals(pub [f32; SIGNAL_COUNT]);
+
+impl Signals {
+    pub(super) fn of(model: &Model, slot: &Slot, candidate: &Candidate, facts: &Facts) -> Self {
+        // Doubt about wording costs little. Doubt about a word that the code does not bear out is how errors start.
+        let prose = model.vocabulary.decode_prose(&candidate.pieces);
+        let words =
+            model.vocabulary.encode_prose(&prose).into_iter().map(|(_, word)| word).zip(&candidate.log_probabilities);
+        let content =
+            words.filter(|(word, _)| word.starts_with(|c: char| c.is_ascii_alphanumeric()) && !is_filler(word));
+        let (grounded, ungrounded): (Vec<_>, Vec<_>) = content.partition(|(word, _)| facts.own_words.contains(word));
+        let total = |words: &[(&str, &f32)]| words.iter().map(|(_, value)| **value).sum::<f32>();
+        Self([
+            candidate.log_probability() / candidate.pieces.len() as f32,
+            total(&grounded),
+            total(&ungrounded),
+            ungrounded.len() as f32,
+            f32::from(ungrounded.iter().any(|(word, _)| facts.is_borrowed(word))),
+            f32::from(matches!(slot, Slot::Param(_))),
+            f32::from(*slot == Slot::Return),
+            f32::from(matches!(slot, Slot::Throws(_))),
+        ])
+    }
+
+    pub(super) fn confidence(&self) -> f32 {
+        self.0[0].exp()
+    }
+}

@@ -1,0 +1,163 @@
+//! The faults that reject a sentence of the model's, however sure of it the model is.
+
+use std::collections::HashSet;
+
+use super::polish::is_compound;
+use crate::context::{Context, Sketch};
+use crate::java::{JavaFile, Method};
+use crate::words::{self, Stems, is_filler, opposites};
+
+const NAMES_READ: usize = 2000;
+const ALWAYS_KNOWN: [&str; 8] = ["null", "true", "false", "this", "String", "Object", "NaN", "int"];
+
+/// What a sentence about one method is checked against.
+pub(super) struct Facts {
+    /// The identifiers and literals of the method, and the names of its class and supertypes.
+    pub names: HashSet<String>,
+    /// The same for the method and its context, in lower case.
+    known: HashSet<String>,
+    name: Stems,
+    /// The words of the method, its class's name and the fields that it uses.
+    pub own_words: Stems,
+    /// The words in the names of its neighbours.
+    neighbour_names: Stems,
+}
+
+impl Facts {
+    pub(super) fn of(file: &JavaFile, method: &Method, context: &Context) -> Self {
+        let types =
+            file.enclosing_types(method).flat_map(|declared| declared.supertypes.iter().chain([&declared.name]));
+        let tokens = file.tokens(method).take(NAMES_READ).map(|token| token.text.into_owned());
+        let texts: Vec<String> = tokens.chain(types.cloned()).collect();
+        let names: HashSet<String> = texts.iter().flat_map(|text| identifiers(text)).map(str::to_owned).collect();
+
+        let shown = context.neighbours.iter().chain(&context.callee).flat_map(|other| &other.method.prose);
+        let tags = context.tags.iter().map(|(_, tag)| *tag);
+        let fields = context.fields.iter().map(|(_, summary)| summary.as_str());
+        let prose = shown
+            .chain(tags)
+            .map(|(_, prose)| prose.as_str())
+            .chain(fields.clone())
+            .chain([context.class_summary, &context.note]);
+        let known = prose
+            .flat_map(identifiers)
+            .chain(names.iter().map(String::as_str))
+            .chain(ALWAYS_KNOWN)
+            .map(str::to_lowercase)
+            .collect();
+        // A neighbour's parameter is no part of this method, though the context names it.
+        let mut known: HashSet<String> = known;
+        for parameter in context.neighbours.iter().flat_map(|other| &other.method.sketch.parameters) {
+            if !names.iter().any(|name| name.eq_ignore_ascii_case(&parameter.name)) {
+                known.remove(&parameter.name.to_lowercase());
+            }
+        }
+        Self {
+            known,
+            name: Sketch::of(file, method).name_stems,
+            own_words: Stems::of(names.iter().map(String::as_str).chain(fields).chain([context.note.as_str()])),
+            neighbour_names: Stems::of(context.neighbours.iter().map(|other| &other.method.sketch.name)),
+            names,
+        }
+    }
+
+    /// What is wrong with `prose`, in words that follow "the model's summary".
+    pub(super) fn objection(&self, prose: &str) -> Option<String> {
+        let lower = prose.to_lowercase();
+        let words: Vec<&str> = words::alphanumeric(&lower).collect();
+        if stops_early(prose, &words) {
+            Some("stops in the middle of a sentence".to_owned())
+        } else if repeats_itself(prose) {
+            Some("repeats itself".to_owned())
+        } else if let Some(name) = self.absent_name(prose) {
+            Some(format!("names `{name}`, which is not in the method or its context"))
+        } else {
+            self.opposite(prose).map(|word| format!("says `{word}`, which is the opposite of what the method does"))
+        }
+    }
+
+    /// Whether `word` names what a neighbour does, and has no ground in this method.
+    pub(super) fn is_borrowed(&self, word: &str) -> bool {
+        self.neighbour_names.contains(word) && !self.own_words.contains(word)
+    }
+
+    fn absent_name<'prose>(&self, prose: &'prose str) -> Option<&'prose str> {
+        let mut named = prose.split('`').enumerate().flat_map(|(index, span)| {
+            identifiers(span).filter(move |word| {
+                index % 2 == 1 || is_compound(word) || word.parse::<u32>().is_ok_and(|number| number > 1)
+            })
+        });
+        let is_known = |name: &str| {
+            self.known.contains(name) || name.strip_suffix('s').is_some_and(|one| self.known.contains(one))
+        };
+        named.find(|name| !is_known(&name.to_lowercase()) && !self.own_words.contains(name))
+    }
+
+    fn opposite<'prose>(&self, prose: &'prose str) -> Option<&'prose str> {
+        let said = Stems::of([prose]);
+        words::alphanumeric(prose).find(|word| {
+            opposites(word).filter(|other| !said.contains(other)).any(|other| {
+                // The name says it most surely. For the rest of the code, the word must have no ground at all.
+                self.name.contains(other)
+                    && !self.name.contains(word)
+                    && (!self.own_words.contains(word) || self.neighbour_names.contains(word))
+                    || self.is_borrowed(word) && self.own_words.contains(other)
+            })
+        })
+    }
+}
+
+fn identifiers(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+fn stops_early(prose: &str, words: &[&str]) -> bool {
+    let count = |mark| prose.matches(mark).count();
+    let is_dangling = !prose.ends_with(['`', ')'])
+        && words
+            .last()
+            .is_none_or(|last| ["the", "an", "and", "or", "if", "that", "whether", "given", "which"].contains(last));
+    is_dangling && !prose.ends_with("is given")
+        || count('`') % 2 == 1
+        || count('"') % 2 == 1
+        || count('(') != count(')')
+}
+
+/// Finds "the name of the name", "keys and keys", and a phrase that comes back.
+fn repeats_itself(prose: &str) -> bool {
+    let content: Vec<u32> = identifiers(prose).filter(|word| !is_filler(word)).map(words::stem).collect();
+    let spelled: Vec<&str> = identifiers(prose).filter(|word| !is_filler(word)).collect();
+    // "filters the filter" is clumsy but sound, so a summary's opening verb may come back.
+    let stutters = spelled.windows(2).any(|pair| pair[0] == pair[1]);
+    let pairs: Vec<&[u32]> = content.windows(2).collect();
+    stutters || (0..pairs.len()).any(|index| pairs.get(index + 2) == Some(&pairs[index])) || {
+        let triples: Vec<&[u32]> = content.windows(3).collect();
+        triples.iter().collect::<HashSet<_>>().len() < triples.len()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::context::Outline;
+    use crate::java::TripleSlash;
+
+    #[test]
+    fn each_kind_of_fault_is_found() {
+        let source = "class Range { /** Finds the minimum. */ int min(int low) { return 0; } int max(int startIndex) { return a; } }";
+        let file = JavaFile::parse(source.into(), TripleSlash::Comment).unwrap();
+        let (method, outline) = (&file.methods[1], Outline::of(&file));
+        let facts = Facts::of(&file, method, &Context::gather(&file, method, &outline, &[]));
+        for (prose, fault) in [
+            ("finds the maximum after startIndex in this `Range`", ""),
+            ("finds the minimum", "opposite"),
+            ("finds the maximum after endIndex", "names `endIndex`"),
+            ("finds the maximum above `low`", "names `low`"),
+            ("finds the value of the value", "repeats"),
+            ("finds the maximum of the", "stops"),
+        ] {
+            let objection = facts.objection(prose).unwrap_or_default();
+            assert!(objection.contains(fault) && objection.is_empty() == fault.is_empty(), "{prose}: {objection}");
+        }
+    }
+}
