@@ -14,6 +14,7 @@ use crate::git::{ChangedFile, Content};
 use crate::java::JavaFile;
 use crate::javadoc::{Slot, Style};
 use crate::model::Request;
+use crate::model::surprise::Comparison;
 use crate::project::{Placed, Project};
 use crate::rules::{Remedy, Severity, Subject, Violation, is_file_silenced};
 
@@ -164,11 +165,12 @@ fn check(placed: &Placed, versions: &Versions, is_change: bool, needs: Needs) ->
         }
 
         let slots = wanted_slots(&violations);
-        let is_mechanical = |violation: &Violation| !matches!(violation.remedy, None | Some(Remedy::Write(_)));
-        let can_repair = needs.prose.is_some() || violations.iter().any(is_mechanical);
+        let is_mechanical =
+            |violation: &Violation| violation.remedy.as_ref().is_some_and(|remedy| remedy.slots().is_empty());
+        let can_repair = needs.prose || violations.iter().any(is_mechanical);
         let repair = can_repair.then(|| Repair::prepare(file, method, &violations, &lines, *style).map(Box::new));
-        let request = match needs.prose {
-            Some(model) if !slots.is_empty() && matches!(repair, Some(Ok(_))) => {
+        let request = match needs.model {
+            Some(model) if needs.prose && !slots.is_empty() && matches!(repair, Some(Ok(_))) => {
                 let related: Vec<&Outline> = outlines.1.iter().map(|outline| &**outline).collect();
                 Some(Box::new(Request::new(
                     model()?,
@@ -180,11 +182,18 @@ fn check(placed: &Placed, versions: &Versions, is_change: bool, needs: Needs) ->
             }
             _ => None,
         };
+        let comparison = match (needs.model, &earlier) {
+            (Some(model), Some(earlier)) if violations.iter().any(|violation| violation.doubt.is_some()) => {
+                Some(Box::new(Comparison::new(model()?, (earlier.file, earlier.method), (file, method))))
+            }
+            _ => None,
+        };
         report.methods.push(MethodReport {
             name: file.display_name(method),
             findings: findings(violations, &lines, project),
             request,
             drafts: Vec::new(),
+            comparison,
             repair,
             new_fingerprint: (is_change && earlier.is_none()).then(|| fingerprint(file, method)),
         });
@@ -197,16 +206,16 @@ fn check(placed: &Placed, versions: &Versions, is_change: bool, needs: Needs) ->
 
 fn wanted_slots(violations: &[Violation]) -> Vec<Slot> {
     let mut wanted = Vec::new();
-    for violation in violations {
-        if let Some(Remedy::Write(slots)) = &violation.remedy {
-            wanted.extend(slots.iter().filter(|slot| !wanted.contains(*slot)).cloned().collect::<Vec<_>>());
+    for slot in violations.iter().filter_map(|violation| violation.remedy.as_ref()).flat_map(Remedy::slots) {
+        if !wanted.contains(slot) {
+            wanted.push(slot.clone());
         }
     }
     wanted
 }
 
 fn findings(violations: Vec<Violation>, lines: &Lines, project: &Project) -> Vec<Finding> {
-    let finding = |Violation { rule, range, message, is_old, remedy, needs_consent }| {
+    let finding = |Violation { rule, range, message, is_old, remedy, needs_consent, doubt }| {
         let limit = if is_old && !project.settings.strict { Severity::Warning } else { Severity::Error };
         let severity = project.settings.severity(rule).min(limit);
         Finding {
@@ -218,6 +227,7 @@ fn findings(violations: Vec<Violation>, lines: &Lines, project: &Project) -> Vec
             is_old,
             remedy,
             needs_consent,
+            doubt,
         }
     };
     let mut findings: Vec<Finding> = violations.into_iter().map(finding).collect();

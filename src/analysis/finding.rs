@@ -9,8 +9,10 @@ use super::pairing::hash;
 use super::repair::Repair;
 use super::{Edit, Span};
 use crate::git::Content;
+use crate::model::surprise::{Comparison, Surprise};
 use crate::model::{Draft, Request};
 use crate::project::Project;
+use crate::rules::stale_prose::{Doubt, WEIGHTS};
 use crate::rules::{Remedy, Rule, Severity};
 
 pub struct FileReport {
@@ -32,6 +34,8 @@ pub struct MethodReport {
     /// What the model is asked, until it has answered in `drafts`.
     pub request: Option<Box<Request>>,
     pub drafts: Vec<Draft>,
+    /// What the model must weigh before [`Self::settle`] can decide on the findings that are in doubt.
+    pub comparison: Option<Box<Comparison>>,
     /// `Err` says why this method cannot be edited. `None` where nothing could repair it in this run.
     pub(super) repair: Option<Result<Box<Repair>, &'static str>>,
     /// Set where the file had no earlier version of the method, which may then have come from another.
@@ -50,6 +54,7 @@ pub struct Finding {
     pub is_old: bool,
     pub remedy: Option<Remedy>,
     pub needs_consent: bool,
+    pub(super) doubt: Option<Box<Doubt>>,
 }
 
 /// A file that was not checked, or not wholly.
@@ -57,6 +62,39 @@ pub struct Finding {
 pub struct Skipped {
     pub path: String,
     pub reason: String,
+}
+
+impl MethodReport {
+    /// Keeps the doubts that weigh enough. Of those that would edit the same words, it keeps the likeliest.
+    pub fn settle(&mut self, surprise: Option<&Surprise>) {
+        let weight =
+            |finding: &Finding| finding.doubt.as_ref().map_or(1.0, |doubt| doubt.probability(&WEIGHTS, surprise));
+        let mut candidates = std::mem::take(&mut self.findings);
+        candidates.retain(|finding| weight(finding) >= WEIGHTS.threshold);
+        candidates.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
+        for candidate in candidates {
+            if !self.findings.iter().any(|kept| kept.competes_with(&candidate)) {
+                self.findings.push(candidate);
+            }
+        }
+        self.findings.sort_by_key(|finding| finding.span.start.offset);
+        if self.findings.iter().filter_map(|finding| finding.remedy.as_ref()).all(|remedy| remedy.slots().is_empty()) {
+            self.request = None;
+        }
+    }
+}
+
+impl Finding {
+    fn competes_with(&self, other: &Self) -> bool {
+        let same_passage =
+            self.doubt.as_ref().zip(other.doubt.as_ref()).is_some_and(|(ours, theirs)| ours.slot == theirs.slot);
+        match (&self.remedy, &other.remedy) {
+            (Some(Remedy::Reword(ours, _)), Some(Remedy::Reword(theirs, _))) => {
+                ours.start < theirs.end && theirs.start < ours.end
+            }
+            _ => same_passage,
+        }
+    }
 }
 
 impl FileReport {

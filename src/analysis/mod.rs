@@ -22,8 +22,10 @@ pub use scope::{Scope, Shard};
 /// What a command needs beyond the findings.
 #[derive(Clone, Copy, Default)]
 pub struct Needs<'a> {
-    /// Gives the model, so that inputs can be encoded for it. It is called only when some prose is missing.
-    pub prose: Option<&'a (dyn Fn() -> Result<&'a Model> + Sync)>,
+    /// Gives the model, so that inputs can be encoded for it. It is called only when there is work for it.
+    pub model: Option<&'a (dyn Fn() -> Result<&'a Model> + Sync)>,
+    /// Prepare the requests for missing prose.
+    pub prose: bool,
     /// Where the scope names staged or committed content, examine the same methods in the working files.
     pub working_files: bool,
     /// Count the methods that need Javadoc and those that have it.

@@ -110,18 +110,14 @@ impl MethodReport {
     pub fn fixes(&self, finding: &Finding, policy: Policy) -> bool {
         let is_allowed = !finding.needs_consent
             || if finding.rule == Rule::StaleProse { policy.may_reword } else { policy.has_consent };
-        let is_ready = match &finding.remedy {
-            Some(Remedy::Write(slots)) => {
-                slots.iter().all(|slot| self.draft(slot).is_some_and(|draft| draft.passes(policy.min_confidence)))
-            }
-            remedy => remedy.is_some(),
-        };
+        let is_drafted = |slot| self.draft(slot).is_some_and(|draft| draft.passes(policy.min_confidence));
+        let is_ready = finding.remedy.as_ref().is_some_and(|remedy| remedy.slots().iter().all(is_drafted));
         is_allowed && is_ready && matches!(self.repair, Some(Ok(_)))
     }
 
     /// The model's confidence in the least certain part of what `finding` needs.
     pub fn confidence(&self, finding: &Finding) -> Option<f32> {
-        let Some(Remedy::Write(slots)) = &finding.remedy else { return None };
+        let slots = finding.remedy.as_ref()?.slots();
         slots.iter().filter_map(|slot| self.draft(slot)).map(|draft| draft.confidence).reduce(f32::min)
     }
 
@@ -174,21 +170,21 @@ impl MethodReport {
         let mut editor = repair.editor.clone();
         let remedies: Vec<&Remedy> = self.remedies(policy).collect();
         // Offsets and indexes refer to the comment as it was, so later parts are edited first.
-        let mut rewordings: Vec<_> = remedies
-            .iter()
-            .filter_map(|remedy| if let Remedy::Reword(parts) = remedy { Some(parts) } else { None })
-            .flatten()
-            .collect();
-        rewordings.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
-        for (range, text) in rewordings {
-            editor.splice(range.clone(), text.as_bytes());
+        for remedy in remedies.iter().rev() {
+            match remedy {
+                Remedy::Reword(range, text) => editor.splice(range.clone(), text.as_bytes()),
+                Remedy::Redraft(range, slot) => {
+                    editor.replace_sentence(range.clone(), slot, &self.draft(slot).expect("it is ready").prose)
+                }
+                _ => {}
+            }
         }
         for remedy in remedies.iter().rev() {
             match remedy {
                 Remedy::RenameTag(index, subject) => editor.rename_tag(*index, subject),
                 Remedy::NameTag(index, subject) => editor.name_tag(*index, subject),
                 Remedy::RemoveTag(index) => editor.remove_tag(*index),
-                Remedy::Write(_) | Remedy::Move | Remedy::Reword(_) => {}
+                Remedy::Write(_) | Remedy::Move | Remedy::Reword(..) | Remedy::Redraft(..) => {}
             }
         }
         let is_wanted =

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::interactive::Dialogue;
 use super::options::{ModelOptions, ScopeOptions};
-use super::session::Session;
+use super::session::{Prose, Session};
 use super::{Outcome, print};
 use crate::analysis::{Edit, FileReport, Policy, Skipped, apply_edits, verify};
 use crate::files::{real_path, write_atomically};
@@ -44,7 +44,7 @@ struct Tally {
 pub(super) fn run(args: &Args, built_in: ModelSource) -> Result<Outcome> {
     let session = Session::open(&args.scope, &args.model, built_in)?;
     let (project, policy) = (&session.project, Policy { may_reword: args.reword, ..session.policy });
-    let mut analysis = session.analyse(true, true)?;
+    let mut analysis = session.analyse(Prose::Always, true)?;
 
     let tally = Mutex::new(Tally::default());
     let commit = |file: &mut FileReport, choices: Choices| {

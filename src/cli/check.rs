@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::options::{ModelOptions, ScopeOptions};
-use super::session::{Session, requests};
+use super::session::{Prose, Session};
 use super::{Outcome, print};
-use crate::model::{ModelSource, runtime};
+use crate::model::ModelSource;
 use crate::report::{Format, Report};
 
 #[derive(clap::Args)]
@@ -22,15 +22,9 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, built_in: ModelSource) -> Result<Outcome> {
     let session = Session::open(&args.scope, &args.model, built_in)?;
     // Only the formats that exist to carry fixes wait for the model.
-    let mut analysis = session.analyse(matches!(args.format, Format::Sarif | Format::Rdjson), false)?;
-    if requests(&analysis) > 0 {
-        match runtime::find() {
-            Some(library) => session.write_prose_with(&library, &mut analysis, |_| {})?,
-            None => eprintln!(
-                "note: the fixes that need the model are left out, because ONNX Runtime is missing; run `comgen install`"
-            ),
-        }
-    }
+    let prose = if matches!(args.format, Format::Sarif | Format::Rdjson) { Prose::IfInstalled } else { Prose::Never };
+    let mut analysis = session.analyse(prose, false)?;
+    session.write_prose(&mut analysis, |_| {})?;
     let report =
         Report { analysis: &analysis, policy: session.policy, next_command: Some(&args.scope.apply_command()) };
     print(args.format == Format::Text, |out| report.write(args.format, out))?;

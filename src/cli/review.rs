@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::options::{ModelOptions, ScopeOptions};
-use super::session::Session;
+use super::session::{Prose, Session};
 use super::suggest::write_patch;
 use super::{Outcome, print};
 use crate::analysis::Policy;
@@ -57,7 +57,7 @@ pub(super) fn run(args: &Args, built_in: ModelSource) -> Result<Outcome> {
         repository.fetch_to_merge_base(&base, &head)?;
     }
     pull.head = repository.commit_id(&head)?.to_string();
-    let mut analysis = session.analyse(true, false)?;
+    let mut analysis = session.analyse(Prose::Always, false)?;
     session.write_prose(&mut analysis, |_| {})?;
 
     // A suggestion is accepted by someone who has read it, so it may reword a sentence.

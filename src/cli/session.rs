@@ -1,6 +1,5 @@
 //! What the commands share: the project, the analysis, and a model that is loaded only when prose is needed.
 
-use std::path::Path;
 use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow};
@@ -8,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
 use super::options::{ModelOptions, ScopeOptions};
-use crate::analysis::{Analysis, FileReport, Needs, Policy, Scope};
+use crate::analysis::{Analysis, FileReport, MethodReport, Needs, Policy, Scope};
 use crate::git::Comparison;
 use crate::model::{DeviceChoice, EnginePool, Model, ModelSource, runtime};
 use crate::project::Project;
@@ -20,6 +19,16 @@ pub(super) struct Session {
     device: DeviceChoice,
     model_source: ModelSource,
     model: OnceLock<Result<Model>>,
+    engines: OnceLock<EnginePool>,
+}
+
+/// When a command has the model write.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Prose {
+    Never,
+    /// Only where the runtime need not be downloaded.
+    IfInstalled,
+    Always,
 }
 
 impl Session {
@@ -33,6 +42,7 @@ impl Session {
             device: options.device,
             model_source: options.model.clone().map_or(built_in, ModelSource::Folder),
             model: OnceLock::new(),
+            engines: OnceLock::new(),
         };
         if options.model.is_some() {
             session.model()?;
@@ -40,61 +50,76 @@ impl Session {
         Ok(session)
     }
 
-    pub fn analyse(&self, with_prose: bool, working_files: bool) -> Result<Analysis> {
+    /// Finds the faults. With `Prose::IfInstalled` or `Prose::Always`, [`Self::write_prose`] can then fix them.
+    pub fn analyse(&self, prose: Prose, working_files: bool) -> Result<Analysis> {
         let model = || self.model();
-        let needs = Needs { prose: if with_prose { Some(&model) } else { None }, working_files, coverage: false };
-        let analysis = Analysis::run(&self.project, &self.scope, needs)?;
-        if analysis.files_examined == 0
-            && self.scope.comparison == Some(Comparison::Staged)
-            && std::env::var_os("PRE_COMMIT").is_some()
-        {
+        let needs = Needs { model: Some(&model), prose: prose != Prose::Never, working_files, coverage: false };
+        let mut analysis = Analysis::run(&self.project, &self.scope, needs)?;
+        let is_staged = self.scope.comparison == Some(Comparison::Staged);
+        if analysis.files_examined == 0 && is_staged && std::env::var_os("PRE_COMMIT").is_some() {
             eprintln!("No Java change is staged, so nothing was checked. The `comgen-all` hook checks whole files.");
+        }
+
+        let count =
+            analysis.methods().filter(|(_, method)| method.request.is_some() || method.comparison.is_some()).count();
+        if count > 0 {
+            match if prose == Prose::Always { Some(runtime::find_or_install()?) } else { runtime::find() } {
+                Some(library) => drop(self.engines.set(EnginePool::load(&library, self.model()?, self.device, count)?)),
+                None => eprintln!(
+                    "note: ONNX Runtime is missing, so the model's {} left out; run `comgen install`",
+                    if prose == Prose::Never { "check of outdated prose is" } else { "fixes are" }
+                ),
+            }
+            self.settle_doubts(&mut analysis)?;
         }
         Ok(analysis)
     }
 
-    /// Has the model answer every request, installing its runtime if need be. Calls `finish` as each file is ready.
-    pub fn write_prose(&self, analysis: &mut Analysis, finish: impl Fn(&mut FileReport) + Sync) -> Result<()> {
-        if requests(analysis) == 0 {
-            analysis.files.par_iter_mut().for_each(&finish);
-            return Ok(());
-        }
-        self.write_prose_with(&runtime::find_or_install()?, analysis, finish)
-    }
-
-    pub fn write_prose_with(
-        &self,
-        library: &Path,
-        analysis: &mut Analysis,
-        finish: impl Fn(&mut FileReport) + Sync,
-    ) -> Result<()> {
-        let (model, count) = (self.model()?, requests(analysis));
-        let pool = EnginePool::load(library, model, self.device, count)?;
-        let style = ProgressStyle::with_template("Writing Javadoc {wide_bar} {pos}/{len}, {eta} left")?;
-        let progress =
-            if count > 20 { ProgressBar::new(count as u64).with_style(style) } else { ProgressBar::hidden() };
-        let result = pool.install(|| {
-            analysis.files.par_iter_mut().with_max_len(1).try_for_each(|file| {
-                file.methods.par_iter_mut().try_for_each(|method| -> Result<()> {
-                    if let Some(request) = method.request.take() {
-                        method.drafts = pool.with_engine(|engine| request.answer(model, engine))?;
-                        progress.inc(1);
-                    }
-                    Ok(())
-                })?;
-                finish(file);
+    fn settle_doubts(&self, analysis: &mut Analysis) -> Result<()> {
+        let model = self.model()?;
+        self.in_parallel(|| {
+            analysis.files.par_iter_mut().flat_map(|file| &mut file.methods).try_for_each(|method| -> Result<()> {
+                if let Some(comparison) = method.comparison.take() {
+                    let measured =
+                        self.engines.get().map(|pool| pool.with_engine(|engine| comparison.measure(model, engine)));
+                    method.settle(measured.transpose()?.as_ref());
+                }
                 Ok(())
             })
+        })?;
+        analysis.files.iter_mut().for_each(|file| file.methods.retain(|method| !method.findings.is_empty()));
+        Ok(())
+    }
+
+    /// Has the model answer every request. Calls `finish` as each file is ready.
+    pub fn write_prose(&self, analysis: &mut Analysis, finish: impl Fn(&mut FileReport) + Sync) -> Result<()> {
+        let count = analysis.methods().filter(|(_, method)| method.request.is_some()).count();
+        let style = || ProgressStyle::with_template("Writing Javadoc {wide_bar} {pos}/{len}, {eta} left");
+        let progress =
+            if count > 20 { ProgressBar::new(count as u64).with_style(style()?) } else { ProgressBar::hidden() };
+        let answer = |method: &mut MethodReport| -> Result<()> {
+            if let Some((request, pool)) = method.request.take().zip(self.engines.get()) {
+                method.drafts = pool.with_engine(|engine| request.answer(self.model()?, engine))?;
+                progress.inc(1);
+            }
+            Ok(())
+        };
+        let files = analysis.files.par_iter_mut().with_max_len(1);
+        let result = self.in_parallel(|| {
+            files.try_for_each(|file| file.methods.par_iter_mut().try_for_each(answer).map(|()| finish(file)))
         });
         progress.finish_and_clear();
         result
     }
 
+    fn in_parallel<T: Send>(&self, job: impl FnOnce() -> T + Send) -> T {
+        match self.engines.get() {
+            Some(pool) => pool.install(job),
+            None => job(),
+        }
+    }
+
     fn model(&self) -> Result<&Model> {
         self.model.get_or_init(|| Model::open(self.model_source.clone())).as_ref().map_err(|error| anyhow!("{error:#}"))
     }
-}
-
-pub(super) fn requests(analysis: &Analysis) -> usize {
-    analysis.methods().filter(|(_, method)| method.request.is_some()).count()
 }

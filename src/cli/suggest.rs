@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::options::{ModelOptions, ScopeOptions};
-use super::session::Session;
+use super::session::{Prose, Session};
 use super::{Outcome, print};
 use crate::analysis::{Analysis, Edit, Policy, apply_edits, verify};
 use crate::model::ModelSource;
@@ -30,7 +30,7 @@ pub(super) fn run(args: &Args, built_in: ModelSource) -> Result<Outcome> {
     let session = Session::open(&args.scope, &args.model, built_in)?;
     let policy = Policy { may_reword: args.reword, ..session.policy };
     // `git apply` changes the working files, so the patch is made for them unless a commit was named.
-    let mut analysis = session.analyse(true, args.scope.head.is_none())?;
+    let mut analysis = session.analyse(Prose::Always, args.scope.head.is_none())?;
     session.write_prose(&mut analysis, |_| {})?;
     if args.format != Format::Text {
         print(false, |out| Report { analysis: &analysis, policy, next_command: None }.write(args.format, out))?;

@@ -1,10 +1,14 @@
 //! Facts about what a method's body does.
 
+use std::collections::HashSet;
+
 use tree_sitter::Node;
 
 use super::declarations::{child_of_kind, children};
 use super::tokens::leaves;
 use super::{JavaFile, Method, simple_name};
+
+const MAX_HELPERS: usize = 24;
 
 impl JavaFile {
     /// The types of the `throw new X(...)` statements that no `catch`, lambda or inner class keeps in.
@@ -38,6 +42,19 @@ impl JavaFile {
             _ => None,
         });
         called.collect()
+    }
+
+    /// The other methods of the file that `method` reaches through calls, going by their names.
+    pub fn helpers<'file>(&'file self, method: &'file Method) -> Vec<&'file Method> {
+        let (mut reached, mut next) = (vec![method], 0);
+        while let Some(caller) = reached.get(next).filter(|_| reached.len() < MAX_HELPERS) {
+            let calls: HashSet<String> = self.calls(caller).into_iter().collect();
+            let is_new =
+                |other: &&Method| calls.contains(&other.name) && reached.iter().all(|known| known.range != other.range);
+            reached.extend(self.methods.iter().filter(is_new).take(MAX_HELPERS).collect::<Vec<_>>());
+            next += 1;
+        }
+        reached.split_off(1)
     }
 
     fn catches(&self, try_statement: Node, throw: Node, exception: &str) -> bool {

@@ -68,6 +68,12 @@ impl Editor {
         self.text.splice(range, replacement.iter().copied());
     }
 
+    /// Replaces one sentence of `slot`, whose full stop lies outside `range`, with `prose`.
+    pub fn replace_sentence(&mut self, range: Range<usize>, slot: &Slot, prose: &str) {
+        let markup = self.style.sentence(slot, prose, self.style.is_markdown);
+        self.splice(range, markup.trim_end_matches('.').as_bytes());
+    }
+
     /// Writes `prose` into `slot`, in place of whatever it held. `order` is that of the method's tags.
     pub fn write(&mut self, slot: &Slot, prose: &str, order: &[Slot]) {
         let markup = self.style.sentence(slot, prose, self.style.is_markdown);

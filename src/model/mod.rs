@@ -12,6 +12,7 @@ mod polish;
 mod pool;
 pub mod runtime;
 pub mod search;
+pub mod surprise;
 pub mod tensors;
 pub mod vocabulary;
 

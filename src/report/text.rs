@@ -51,7 +51,10 @@ fn render(renderer: &Renderer, file: &FileReport, method: &MethodReport, finding
     if let Some(reason) = method.why_unfixed(finding, policy).filter(|_| finding.rule != Rule::StaleProse) {
         group = group.element(Level::NOTE.message(printable(&reason)));
     }
-    if let Some(Remedy::Write(slots)) = &finding.remedy {
+    if let Some(Remedy::Reword(_, text)) = &finding.remedy {
+        group = group.element(Level::HELP.message(format!("it could say `{text}`")));
+    }
+    if let Some(slots) = finding.remedy.as_ref().map(Remedy::slots) {
         let drafts = method.drafts.iter().filter(|draft| slots.contains(&draft.slot));
         let lines: Vec<String> =
             drafts.map(|draft| format!("{} {}", draft.slot.label(), draft.prose).trim().to_owned()).collect();

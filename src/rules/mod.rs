@@ -5,6 +5,7 @@ mod misplaced_javadoc;
 mod missing_javadoc;
 mod missing_tag;
 mod stale_param;
+pub mod stale_prose;
 mod stale_return;
 mod stale_throws;
 
@@ -97,6 +98,8 @@ pub struct Violation {
     pub remedy: Option<Remedy>,
     /// The remedy takes or changes an author's words, so it is applied only when someone agrees to it.
     pub needs_consent: bool,
+    /// Set while it is not yet decided whether this is a fault.
+    pub doubt: Option<Box<stale_prose::Doubt>>,
 }
 
 /// How to repair a comment. Tags are named by their index in it.
@@ -111,7 +114,20 @@ pub enum Remedy {
     NameTag(usize, String),
     RemoveTag(usize),
     /// Replace some words, at offsets in the comment.
-    Reword(Vec<(Range<usize>, String)>),
+    Reword(Range<usize>, String),
+    /// Have the model write the sentence at these offsets anew.
+    Redraft(Range<usize>, Slot),
+}
+
+impl Remedy {
+    /// The slots whose prose the model must write for this.
+    pub fn slots(&self) -> &[Slot] {
+        match self {
+            Self::Write(slots) => slots,
+            Self::Redraft(_, slot) => std::slice::from_ref(slot),
+            _ => &[],
+        }
+    }
 }
 
 /// The facts about a file that lie outside it.
@@ -145,7 +161,7 @@ impl<'a> Subject<'a> {
         Self { file, method, doc, surroundings, settings, needs_javadoc: OnceCell::new() }
     }
 
-    /// Runs the structural rules. `earlier` is this method before the change, where it existed.
+    /// Runs the rules. `earlier` is this method before the change, where it existed.
     pub fn check(&self, earlier: Option<&Subject>) -> Vec<Violation> {
         let mut found = Vec::new();
         found.extend(misplaced_javadoc::check(self, earlier));
@@ -157,6 +173,9 @@ impl<'a> Subject<'a> {
             found.retain(|violation| self.settings.severity(violation.rule) != Severity::Off);
             let missing = missing_tag::check(self, doc, earlier, &found);
             found.extend(missing);
+            if let Some(earlier) = earlier.filter(|_| self.settings.severity(Rule::StaleProse) != Severity::Off) {
+                found.extend(stale_prose::check(self, earlier));
+            }
         }
         found.retain(|violation| self.settings.severity(violation.rule) != Severity::Off);
         if found.is_empty() || self.is_silenced() { Vec::new() } else { found }
@@ -169,7 +188,7 @@ impl<'a> Subject<'a> {
 
 impl Violation {
     fn new(rule: Rule, range: &Range<usize>, message: String) -> Self {
-        Self { rule, range: range.clone(), message, is_old: false, remedy: None, needs_consent: false }
+        Self { rule, range: range.clone(), message, is_old: false, remedy: None, needs_consent: false, doubt: None }
     }
 
     /// A tag with a description goes unasked only when this change took its subject away.

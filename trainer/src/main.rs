@@ -5,8 +5,10 @@ mod device;
 mod eval;
 mod examples;
 mod export;
+mod logistic;
 mod metrics;
 mod network;
+mod staleness;
 mod train;
 
 use std::process::ExitCode;
@@ -24,6 +26,10 @@ enum Command {
     Export(export::Args),
     /// Score a model on the projects that were kept out of training
     Eval(eval::Args),
+    /// Collect changed methods, labelled by what their authors did with the Javadoc
+    Changes(staleness::mine::Args),
+    /// Score the `stale-prose` rule on such changes, or fit its weights
+    Staleness(staleness::Args),
 }
 
 fn main() -> ExitCode {
@@ -32,6 +38,8 @@ fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Corpus(args) => corpus::run(&args),
         Command::Train(args) => train::run(&args),
+        Command::Changes(args) => staleness::mine::run(&args),
+        Command::Staleness(args) => staleness::run(&args),
         Command::Eval(args) => eval::run(&args),
         Command::Export(args) => export::run(&args),
     };

@@ -1,56 +1,65 @@
-//! Fetches the source jars of the pinned manifest through Maven, which caches them and obeys the user's mirrors.
+//! Fetches the source jars of a pinned manifest through Maven, which caches them and obeys the user's mirrors.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Origin, Split};
+use super::Split;
 
-const MANIFEST: &str = include_str!("../../corpus.tsv");
+pub const CORPUS: &str = include_str!("../../corpus.tsv");
+/// Earlier releases of jars in the corpus, oldest first.
+pub const RELEASES: &str = include_str!("../../releases.tsv");
 const RESOLVE_GOAL: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:resolve";
 
-struct Jar {
-    project: &'static str,
-    split: Split,
-    coordinates: [&'static str; 3],
+pub struct Jar {
+    pub project: &'static str,
+    pub split: Split,
+    pub coordinates: [&'static str; 3],
     sha256: &'static str,
 }
 
-pub(super) fn pinned_projects() -> Result<Vec<Origin>> {
-    let jars: Vec<Jar> = MANIFEST.lines().skip(1).map(parse_line).collect::<Result<_>>()?;
+/// The jars of `manifest`, each with its path in Maven's cache and checked against its checksum.
+pub fn fetch(manifest: &'static str) -> Result<Vec<(Jar, PathBuf)>> {
+    let jars: Vec<Jar> = manifest.lines().skip(1).map(parse_line).collect::<Result<_>>()?;
     let repository = dirs::home_dir().context("there is no home folder")?.join(".m2/repository");
     let path = |jar: &Jar| -> PathBuf {
         let [group, artifact, version] = jar.coordinates;
         repository.join(format!("{}/{artifact}/{version}/{artifact}-{version}-sources.jar", group.replace('.', "/")))
     };
 
-    let missing: Vec<&Jar> = jars.iter().filter(|jar| !path(jar).exists()).collect();
-    if !missing.is_empty() {
-        eprintln!("Downloading {} source jars", missing.len());
-        let folder = tempfile::tempdir()?;
-        std::fs::write(folder.path().join("pom.xml"), pom(&missing))?;
-        let status = Command::new("mvn")
-            .arg(format!("-Dmaven.repo.local={}", repository.display()))
-            .args(["--batch-mode", "-Dmaven.artifact.threads=16", RESOLVE_GOAL])
-            .current_dir(folder.path())
-            .stdout(Stdio::from(std::io::stderr()))
-            .status()
-            .context("cannot run `mvn`; install Maven, or pass --sources")?;
-        ensure!(status.success(), "Maven could not download the source jars");
+    loop {
+        // One POM can name only one version of an artifact.
+        let mut missing: Vec<&Jar> = jars.iter().filter(|jar| !path(jar).exists()).collect();
+        missing.dedup_by(|a, b| a.coordinates[..2] == b.coordinates[..2]);
+        if missing.is_empty() {
+            break;
+        }
+        resolve(&missing, &repository)?;
+        ensure!(missing.iter().all(|jar| path(jar).exists()), "Maven did not put the jars in {}", repository.display());
     }
-
-    let mut origins: Vec<Origin> = Vec::new();
-    for jar in &jars {
-        let path = path(jar);
+    let checked = |jar: Jar| {
+        let path = path(&jar);
         let bytes = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
         ensure!(comgen::files::sha256(&bytes) == jar.sha256, "{} does not have its pinned checksum", path.display());
-        match origins.iter_mut().find(|origin| origin.name == jar.project) {
-            Some(origin) => origin.places.push(path),
-            None => origins.push(Origin { name: jar.project.to_owned(), split: jar.split, places: vec![path] }),
-        }
-    }
-    Ok(origins)
+        Ok((jar, path))
+    };
+    jars.into_iter().map(checked).collect()
+}
+
+fn resolve(jars: &[&Jar], repository: &Path) -> Result<()> {
+    eprintln!("Downloading {} source jars", jars.len());
+    let folder = tempfile::tempdir()?;
+    std::fs::write(folder.path().join("pom.xml"), pom(jars))?;
+    let status = Command::new("mvn")
+        .arg(format!("-Dmaven.repo.local={}", repository.display()))
+        .args(["--batch-mode", "-Dmaven.artifact.threads=16", RESOLVE_GOAL])
+        .current_dir(folder.path())
+        .stdout(Stdio::from(std::io::stderr()))
+        .status()
+        .context("cannot run `mvn`; install Maven")?;
+    ensure!(status.success(), "Maven could not download the source jars");
+    Ok(())
 }
 
 fn parse_line(line: &'static str) -> Result<Jar> {

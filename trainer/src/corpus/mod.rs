@@ -3,7 +3,7 @@
 //! It holds source, not encoded examples, so that one corpus serves every vocabulary and architecture, and context is
 //! built from it by the code that comgen itself uses.
 
-mod download;
+pub mod download;
 mod select;
 mod slim;
 
@@ -80,7 +80,7 @@ struct Origin {
 pub fn run(args: &Args) -> Result<()> {
     let mut origins = match &args.sources {
         Some(folder) => project_folders(folder)?,
-        None => download::pinned_projects()?,
+        None => pinned_projects()?,
     };
     // Validation goes first, so that a comment which both splits have is dropped from training.
     origins.sort_by_key(|origin| origin.split == Split::Train);
@@ -111,6 +111,17 @@ pub fn read(path: &Path) -> Result<Vec<Project>> {
         Ok(projects)
     };
     read().with_context(|| format!("cannot read the corpus {}", path.display()))
+}
+
+fn pinned_projects() -> Result<Vec<Origin>> {
+    let mut origins: Vec<Origin> = Vec::new();
+    for (jar, path) in download::fetch(download::CORPUS)? {
+        match origins.iter_mut().find(|origin| origin.name == jar.project) {
+            Some(origin) => origin.places.push(path),
+            None => origins.push(Origin { name: jar.project.to_owned(), split: jar.split, places: vec![path] }),
+        }
+    }
+    Ok(origins)
 }
 
 fn project_folders(folder: &Path) -> Result<Vec<Origin>> {
@@ -157,7 +168,8 @@ fn read_project(origin: &Origin, limit: usize, seen: &mut HashSet<String>) -> Re
     Ok(Project { format_version: FORMAT_VERSION, name: origin.name.clone(), split: origin.split, files })
 }
 
-fn java_sources(place: &Path) -> Result<Vec<(String, Vec<u8>)>> {
+/// The Java files of a folder or a source jar, by path.
+pub fn java_sources(place: &Path) -> Result<Vec<(String, Vec<u8>)>> {
     if place.is_dir() {
         let read = |path: PathBuf| Ok((comgen::files::relative_name(&path, place), std::fs::read(&path)?));
         return comgen::files::java_files_under(place, None, true)?.into_iter().map(read).collect();
