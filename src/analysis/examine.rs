@@ -64,7 +64,7 @@ pub(super) fn vanished(project: &Project, changed: &ChangedFile) -> Vec<u64> {
     if changed.new.is_some() {
         return Versions::read(project, changed, false).map(|versions| versions.vanished).unwrap_or_default();
     }
-    let old = old_versions(project, changed);
+    let old = old_versions(project, changed, None);
     old.iter().flat_map(|(_, file)| file.methods.iter().map(|method| fingerprint(file, method))).collect()
 }
 
@@ -72,8 +72,9 @@ impl Versions {
     fn read(project: &Project, changed: &ChangedFile, working_file: bool) -> Result<Self> {
         let content = changed.new.unwrap_or(Content::WorkingFile);
         let read = |content| project.read(&changed.path, content);
-        let mut versions =
-            Self::compare(content, project.parse(&changed.path, read(content)?)?, old_versions(project, changed));
+        let new = project.parse(&changed.path, read(content)?, None)?;
+        let old = old_versions(project, changed, Some(&new));
+        let mut versions = Self::compare(content, new, old);
         if !working_file || content == Content::WorkingFile {
             return Ok(versions);
         }
@@ -83,7 +84,7 @@ impl Versions {
         }
         // The working file differs from the staged one. Take the staged methods, as they are there now.
         let staged: HashSet<usize> = versions.selected.iter().map(|&(index, _)| index).collect();
-        let working = project.parse(&changed.path, source)?;
+        let working = project.parse(&changed.path, source, None)?;
         let names: HashSet<String> =
             staged.iter().map(|&index| versions.new.display_name(&versions.new.methods[index])).collect();
         let since_staging = Pairing::of(&versions.new, &working).histories;
@@ -122,8 +123,8 @@ impl Versions {
 }
 
 /// An old version that is not readable Java holds no method to compare with.
-fn old_versions(project: &Project, changed: &ChangedFile) -> Vec<(String, JavaFile)> {
-    let parse = |path: &str, blob| project.parse(path, project.read(path, Content::Blob(blob))?);
+fn old_versions(project: &Project, changed: &ChangedFile, new: Option<&JavaFile>) -> Vec<(String, JavaFile)> {
+    let parse = |path: &str, blob| project.parse(path, project.read(path, Content::Blob(blob))?, new);
     changed.old.iter().filter_map(|(path, blob)| Some((path.clone(), parse(path, *blob).ok()?))).collect()
 }
 

@@ -76,7 +76,7 @@ pub(super) fn run(args: &Args, built_in: ModelSource) -> Result<Outcome> {
         && analysis.skipped.is_empty();
     if !is_quiet {
         print(args.format == Format::Text, |out| {
-            Report { analysis: &analysis, policy, next_command: None }.write(args.format, out)
+            Report { analysis: &analysis, policy, advice: None }.write(args.format, out)
         })?;
     }
     if tally.findings > 0 {

@@ -68,7 +68,7 @@ pub(super) fn run(args: &Args, built_in: ModelSource) -> Result<Outcome> {
     });
     let mut remark = "";
     if !items.is_empty() && !matches!(posted, Ok(Posted::Review { .. } | Posted::NothingNew)) {
-        print(false, |out| Report { analysis: &analysis, policy, next_command: None }.write(Format::Github, out))?;
+        print(false, |out| Report { analysis: &analysis, policy, advice: None }.write(Format::Github, out))?;
         let mut patch = Vec::new();
         write_patch(&session.project, &analysis, policy, &mut patch)?;
         if !patch.is_empty() {
@@ -83,7 +83,7 @@ pub(super) fn run(args: &Args, built_in: ModelSource) -> Result<Outcome> {
         }
     } else {
         let skipped = crate::analysis::Analysis { skipped: analysis.skipped.clone(), ..Default::default() };
-        print(false, |out| Report { analysis: &skipped, policy, next_command: None }.write(Format::Github, out))?;
+        print(false, |out| Report { analysis: &skipped, policy, advice: None }.write(Format::Github, out))?;
     }
     append("GITHUB_STEP_SUMMARY", &github::job_summary(&items, remark))?;
 

@@ -33,7 +33,7 @@ pub(super) fn run(args: &Args, built_in: ModelSource) -> Result<Outcome> {
     let mut analysis = session.analyse(Prose::Always, args.scope.head.is_none())?;
     session.write_prose(&mut analysis, |_| {})?;
     if args.format != Format::Text {
-        print(false, |out| Report { analysis: &analysis, policy, next_command: None }.write(args.format, out))?;
+        print(false, |out| Report { analysis: &analysis, policy, advice: None }.write(args.format, out))?;
         return Ok(Outcome::Passed);
     }
 

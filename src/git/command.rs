@@ -1,4 +1,4 @@
-//! Asks the `git` command for what libgit2 cannot read.
+//! Asks the `git` command for what libgit2 cannot read, or reads slowly.
 
 use std::path::Path;
 use std::process::{Command, Stdio};

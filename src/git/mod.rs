@@ -11,6 +11,9 @@ use git2::{Commit, Delta, DiffFindOptions, DiffOptions, ErrorCode, FileMode, Oid
 
 use crate::files::is_java;
 
+/// About a thousand files.
+const LARGE_INDEX_BYTES: u64 = 100_000;
+
 pub struct Repository {
     /// The top of the working tree, without links.
     pub root: PathBuf,
@@ -88,8 +91,15 @@ impl Repository {
                 (vec![self.merge_base(base, base_id, head_id)?], new_side)
             }
         };
-        // libgit2 reads neither a split or sparse index nor the blobs that a partial clone left out. git does.
-        let diff = |parent| self.diff(parent, new_side).or_else(|_| command::diff(&self.root, parent, new_side));
+        // libgit2 opens every tree to compare it with the index, where git skips those that the index knows unchanged.
+        let index_size = self.lock().path().join("index").metadata().map_or(0, |index| index.len());
+        let git_is_faster = matches!(new_side, NewSide::Index) && index_size > LARGE_INDEX_BYTES;
+        let diff = |parent| {
+            let with_git = || command::diff(&self.root, parent, new_side);
+            // libgit2 reads neither a split or sparse index nor the blobs that a partial clone left out. git does.
+            let with_library = || self.diff(parent, new_side).or_else(|_| with_git());
+            if git_is_faster { with_git().or_else(|_| with_library()) } else { with_library() }
+        };
         let mut changed = diff(parents.first().copied())?;
         for &parent in parents.iter().skip(1) {
             let others: std::collections::HashMap<_, _> =

@@ -13,7 +13,7 @@ use std::fmt;
 use std::ops::Range;
 
 use bstr::ByteSlice;
-use tree_sitter::{Node, Parser, Tree};
+use tree_sitter::{InputEdit, Node, Parser, Point, Tree};
 
 pub use declarations::starts_its_line;
 pub use method::{
@@ -87,8 +87,18 @@ thread_local! {
 
 impl JavaFile {
     pub fn parse(source: Vec<u8>, triple_slash: TripleSlash) -> Result<Self, Unreadable> {
+        Self::parse_near(source, triple_slash, None)
+    }
+
+    /// As [`Self::parse`], and faster where `other` is another version of the file: their common start and end are
+    /// not parsed again.
+    pub fn parse_near(source: Vec<u8>, triple_slash: TripleSlash, other: Option<&Self>) -> Result<Self, Unreadable> {
         refuse_unreadable(&source)?;
-        let tree = PARSER.with_borrow_mut(|parser| parser.parse(as_utf8(&source), None)).expect("no time limit is set");
+        let reusable =
+            other.filter(|other| other.first_error.is_none()).map(|other| other.tree_edited_towards(&source));
+        let tree = PARSER
+            .with_borrow_mut(|parser| parser.parse(as_utf8(&source), reusable.as_ref()))
+            .expect("no time limit is set");
         let mut file = Self {
             package: String::new(),
             imports: Vec::new(),
@@ -155,6 +165,27 @@ impl JavaFile {
     pub fn has_broken_signature(&self, method: &Method) -> bool {
         let body_start = method.body.as_ref().map_or(method.range.end + 1, |body| body.start);
         method.has_error && first_error(self.node(method)).is_some_and(|error| error < body_start)
+    }
+
+    fn tree_edited_towards(&self, target: &[u8]) -> Tree {
+        let source = &self.source;
+        let start = source.iter().zip(target).take_while(|(a, b)| a == b).count();
+        let same_end =
+            source[start..].iter().rev().zip(target[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+        let point = |before: &[u8]| {
+            Point::new(before.find_iter("\n").count(), before.len() - before.rfind_byte(b'\n').map_or(0, |at| at + 1))
+        };
+        let (old_end, new_end) = (source.len() - same_end, target.len() - same_end);
+        let mut tree = self.tree.clone();
+        tree.edit(&InputEdit {
+            start_byte: start,
+            old_end_byte: old_end,
+            new_end_byte: new_end,
+            start_position: point(&source[..start]),
+            old_end_position: point(&source[..old_end]),
+            new_end_position: point(&target[..new_end]),
+        });
+        tree
     }
 
     fn node(&self, method: &Method) -> Node<'_> {

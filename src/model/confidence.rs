@@ -6,13 +6,13 @@ use super::search::Candidate;
 use crate::javadoc::Slot;
 use crate::words::is_filler;
 
-pub const SIGNAL_COUNT: usize = 8;
+pub const SIGNAL_COUNT: usize = 9;
 
 /// What a sentence's confidence is computed from.
 pub(super) struct Signals(pub [f32; SIGNAL_COUNT]);
 
 impl Signals {
-    pub(super) fn of(model: &Model, slot: &Slot, candidate: &Candidate, facts: &Facts) -> Self {
+    pub(super) fn of(model: &Model, slot: &Slot, candidate: &Candidate, agreement: f32, facts: &Facts) -> Self {
         // Doubt about wording costs little. Doubt about a word that the code does not bear out is how errors start.
         let prose = model.vocabulary.decode_prose(&candidate.pieces);
         let words =
@@ -23,6 +23,7 @@ impl Signals {
         let total = |words: &[(&str, &f32)]| words.iter().map(|(_, value)| **value).sum::<f32>();
         Self([
             candidate.log_probability() / candidate.pieces.len() as f32,
+            agreement,
             total(&grounded),
             total(&ungrounded),
             ungrounded.len() as f32,

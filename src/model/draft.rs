@@ -3,12 +3,13 @@
 use anyhow::Result;
 
 use super::Model;
+use super::choice::agreements;
 use super::confidence::{SIGNAL_COUNT, Signals};
 use super::engine::Engine;
 use super::input::Input;
 use super::objections::Facts;
 use super::polish::{is_imperative, mark_names, third_person};
-use super::search::{Candidate, beam_search};
+use super::search::{Candidate, beam_search, score};
 use crate::context::Context;
 use crate::java::{JavaFile, Method};
 use crate::javadoc::Slot;
@@ -20,6 +21,7 @@ pub struct Request {
     input: Input,
     slots: Vec<Slot>,
     facts: Facts,
+    borrowed: Vec<(Slot, String)>,
     /// The project writes "Add an item", not "Adds an item".
     likes_commands: bool,
 }
@@ -43,9 +45,19 @@ impl Request {
             context.neighbours.iter().chain(&context.callee).filter_map(|other| other.method.get(&Slot::Summary));
         Self {
             input: Input::encode(&model.vocabulary, file, method, context),
+            borrowed: context
+                .neighbours
+                .first()
+                .into_iter()
+                .flat_map(|n| {
+                    n.method.prose.iter().map(|(slot, prose)| {
+                        (slot.clone(), super::choice::adapted(prose, &n.method.sketch.name, &method.name))
+                    })
+                })
+                .collect(),
             slots,
             facts: Facts::of(file, method, context),
-            likes_commands: summaries.into_iter().any(is_imperative),
+            likes_commands: { summaries }.any(is_imperative),
         }
     }
 
@@ -53,58 +65,68 @@ impl Request {
         let mut reading = engine.read(&self.input)?;
         let mut drafts = Vec::new();
         for slots in self.slots.chunks(SLOTS_PER_SEARCH) {
-            let found = beam_search(&mut reading, &model.vocabulary, slots)?;
-            drafts.extend(slots.iter().zip(found).map(|(slot, candidates)| self.choose(model, slot, &candidates)));
+            let mut found = beam_search(&mut reading, &model.vocabulary, slots)?;
+            let borrowed: Vec<(Slot, String)> =
+                self.borrowed.iter().filter(|(slot, _)| slots.contains(slot)).cloned().collect();
+            let mut extra = vec![None; slots.len()];
+            if !borrowed.is_empty() {
+                for ((slot, _), candidate) in borrowed.iter().zip(score(&mut reading, &model.vocabulary, &borrowed)?) {
+                    extra[slots.iter().position(|own| own == slot).unwrap()] = Some(candidate);
+                }
+            }
+            for ((slot, candidates), extra) in slots.iter().zip(&mut found).zip(extra) {
+                let mut draft = self.choose(model, slot, candidates);
+                let d = |c: &Candidate| {
+                    let p = model.vocabulary.decode_prose(&c.pieces);
+                    serde_json::json!([
+                        [p, self.facts.objection(slot, &p)],
+                        c.log_probabilities,
+                        third_person(&p),
+                        self.likes_commands,
+                        0
+                    ])
+                };
+                draft.debug =
+                    serde_json::to_string(&(candidates.iter().map(d).collect::<Vec<_>>(), extra.as_ref().map(d)))
+                        .unwrap();
+                drafts.push(draft);
+            }
         }
         Ok(drafts)
     }
 
     fn choose(&self, model: &Model, slot: &Slot, candidates: &[Candidate]) -> Draft {
-        let judge = |candidate: &Candidate| {
+        let judge = |(candidate, agreement): (&Candidate, f32)| {
             let prose = model.vocabulary.decode_prose(&candidate.pieces);
-            let objection = if candidate.is_finished() {
-                self.facts.objection(&prose)
-            } else {
-                Some("does not come to an end".to_owned())
-            };
-            (prose, objection)
+            let unfinished = (!candidate.is_finished()).then(|| "does not come to an end".to_owned());
+            let signals = Signals::of(model, slot, candidate, agreement, &self.facts);
+            let objection = unfinished.or_else(|| self.facts.objection(slot, &prose));
+            (
+                agreement,
+                Draft {
+                    slot: slot.clone(),
+                    prose: self.polished(slot, &prose),
+                    confidence: signals.confidence(),
+                    objection,
+                    signals: signals.0,
+                    debug: String::new(),
+                },
+            )
         };
-        let mut judged: Vec<(String, Option<String>)> = candidates.iter().map(judge).collect();
-        let debug = serde_json::to_string(
-            &candidates
-                .iter()
-                .zip(&judged)
-                .map(|(c, j)| {
-                    (
-                        j,
-                        &c.log_probabilities,
-                        third_person(&j.0),
-                        self.likes_commands,
-                        Signals::of(model, slot, c, &self.facts).0,
-                    )
-                })
-                .collect::<Vec<_>>(),
-        )
-        .unwrap();
-        let best = judged.iter().position(|(_, objection)| objection.is_none()).unwrap_or(0);
-        let (mut prose, objection) = judged.swap_remove(best);
-        if *slot == Slot::Summary {
-            prose = prose
-                .strip_prefix("this method ")
-                .filter(|rest| rest.split(' ').next().is_some_and(|verb| verb.ends_with('s') && verb != "is"))
-                .unwrap_or(&prose)
-                .to_owned();
-            prose = if self.likes_commands { prose } else { third_person(&prose) };
+        let judged = candidates.iter().zip(agreements(candidates)).map(judge);
+        let best =
+            judged.max_by(|a, b| a.1.objection.is_none().cmp(&b.1.objection.is_none()).then(a.0.total_cmp(&b.0)));
+        best.expect("a search finds a sentence").1
+    }
+
+    fn polished(&self, slot: &Slot, prose: &str) -> String {
+        let prose = mark_names(prose, &self.facts.names);
+        if *slot != Slot::Summary {
+            return prose;
         }
-        let signals = Signals::of(model, slot, &candidates[best], &self.facts);
-        Draft {
-            slot: slot.clone(),
-            prose: mark_names(&prose, &self.facts.names),
-            confidence: signals.confidence(),
-            objection,
-            signals: signals.0,
-            debug,
-        }
+        // Checkstyle's Google rules forbid this opening.
+        let prose = prose.strip_prefix("this method returns").map_or(prose.clone(), |rest| format!("returns{rest}"));
+        if self.likes_commands { prose } else { third_person(&prose) }
     }
 }
 

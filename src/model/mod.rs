@@ -1,5 +1,6 @@
 //! Input encoding, inference, decoding and confidence. The only user of ort.
 
+mod choice;
 mod confidence;
 pub mod config;
 mod draft;

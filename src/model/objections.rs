@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::polish::is_compound;
 use crate::context::{Context, Sketch};
 use crate::java::{JavaFile, Method};
+use crate::javadoc::Slot;
 use crate::words::{self, Stems, is_filler, opposites};
 
 const NAMES_READ: usize = 2000;
@@ -39,14 +40,13 @@ impl Facts {
             .map(|(_, prose)| prose.as_str())
             .chain(fields.clone())
             .chain([context.class_summary, &context.note]);
-        let known = prose
+        let mut known: HashSet<String> = prose
             .flat_map(identifiers)
             .chain(names.iter().map(String::as_str))
             .chain(ALWAYS_KNOWN)
             .map(str::to_lowercase)
             .collect();
         // A neighbour's parameter is no part of this method, though the context names it.
-        let mut known: HashSet<String> = known;
         for parameter in context.neighbours.iter().flat_map(|other| &other.method.sketch.parameters) {
             if !names.iter().any(|name| name.eq_ignore_ascii_case(&parameter.name)) {
                 known.remove(&parameter.name.to_lowercase());
@@ -62,7 +62,7 @@ impl Facts {
     }
 
     /// What is wrong with `prose`, in words that follow "the model's summary".
-    pub(super) fn objection(&self, prose: &str) -> Option<String> {
+    pub(super) fn objection(&self, slot: &Slot, prose: &str) -> Option<String> {
         let lower = prose.to_lowercase();
         let words: Vec<&str> = words::alphanumeric(&lower).collect();
         if stops_early(prose, &words) {
@@ -72,7 +72,8 @@ impl Facts {
         } else if let Some(name) = self.absent_name(prose) {
             Some(format!("names `{name}`, which is not in the method or its context"))
         } else {
-            self.opposite(prose).map(|word| format!("says `{word}`, which is the opposite of what the method does"))
+            self.opposite(slot, prose)
+                .map(|word| format!("says `{word}`, which is the opposite of what the method does"))
         }
     }
 
@@ -93,12 +94,15 @@ impl Facts {
         named.find(|name| !is_known(&name.to_lowercase()) && !self.own_words.contains(name))
     }
 
-    fn opposite<'prose>(&self, prose: &'prose str) -> Option<&'prose str> {
+    fn opposite<'prose>(&self, slot: &Slot, prose: &'prose str) -> Option<&'prose str> {
+        // What `decode` takes is rightly called encoded, so only a summary and a result must agree with the name.
+        let follows_name = matches!(slot, Slot::Summary | Slot::Return);
         let said = Stems::of([prose]);
         words::alphanumeric(prose).find(|word| {
             opposites(word).filter(|other| !said.contains(other)).any(|other| {
                 // The name says it most surely. For the rest of the code, the word must have no ground at all.
-                self.name.contains(other)
+                follows_name
+                    && self.name.contains(other)
                     && !self.name.contains(word)
                     && (!self.own_words.contains(word) || self.neighbour_names.contains(word))
                     || self.is_borrowed(word) && self.own_words.contains(other)
@@ -125,15 +129,11 @@ fn stops_early(prose: &str, words: &[&str]) -> bool {
 
 /// Finds "the name of the name", "keys and keys", and a phrase that comes back.
 fn repeats_itself(prose: &str) -> bool {
-    let content: Vec<u32> = identifiers(prose).filter(|word| !is_filler(word)).map(words::stem).collect();
-    let spelled: Vec<&str> = identifiers(prose).filter(|word| !is_filler(word)).collect();
-    // "filters the filter" is clumsy but sound, so a summary's opening verb may come back.
-    let stutters = spelled.windows(2).any(|pair| pair[0] == pair[1]);
-    let pairs: Vec<&[u32]> = content.windows(2).collect();
-    stutters || (0..pairs.len()).any(|index| pairs.get(index + 2) == Some(&pairs[index])) || {
-        let triples: Vec<&[u32]> = content.windows(3).collect();
-        triples.iter().collect::<HashSet<_>>().len() < triples.len()
-    }
+    let content: Vec<&str> = identifiers(prose).filter(|word| !is_filler(word)).collect();
+    let returns_at_once = |length: usize| content.windows(2 * length).any(|run| run[..length] == run[length..]);
+    // Sound sentences do say three words twice, as in "true if the list is empty, false if the list is not".
+    let runs: Vec<&[&str]> = content.windows(4).collect();
+    (1..=3).any(returns_at_once) || runs.iter().collect::<HashSet<_>>().len() < runs.len()
 }
 
 #[cfg(test)]
@@ -156,7 +156,7 @@ mod tests {
             ("finds the value of the value", "repeats"),
             ("finds the maximum of the", "stops"),
         ] {
-            let objection = facts.objection(prose).unwrap_or_default();
+            let objection = facts.objection(&Slot::Summary, prose).unwrap_or_default();
             assert!(objection.contains(fault) && objection.is_empty() == fault.is_empty(), "{prose}: {objection}");
         }
     }

@@ -11,7 +11,7 @@ const MAX_PIECES: usize = 48;
 /// A beam this far below the best one of its slot, in log-probability, is dropped.
 const BEAM_MARGIN: f32 = 3.0;
 /// What each piece adds to a sentence's score. Without it, the shortest sentence nearly always wins.
-const LENGTH_REWARD: f32 = 0.35;
+const LENGTH_REWARD: f32 = 0.2;
 /// A run of this many pieces may occur once in a sentence, which blocks loops.
 const UNIQUE_RUN: usize = 4;
 

@@ -86,12 +86,13 @@ impl Project {
         Ok(source)
     }
 
-    pub fn parse(&self, path: &str, source: Vec<u8>) -> Result<JavaFile> {
+    /// `other` is another version of the file, if one is at hand.
+    pub fn parse(&self, path: &str, source: Vec<u8>, other: Option<&JavaFile>) -> Result<JavaFile> {
         let is_markdown = self
             .settings
             .markdown_comments
             .unwrap_or_else(|| source.contains_str("///") && self.targets_markdown(layout::folder(path)));
-        Ok(JavaFile::parse(source, if is_markdown { TripleSlash::Javadoc } else { TripleSlash::Comment })?)
+        Ok(JavaFile::parse_near(source, if is_markdown { TripleSlash::Javadoc } else { TripleSlash::Comment }, other)?)
     }
 
     pub fn tracked_files(&self) -> &[String] {
@@ -121,6 +122,6 @@ impl Project {
 
     /// Other files only add knowledge, so one that cannot be read is passed over.
     fn parse_working_file(&self, path: &str) -> Option<JavaFile> {
-        self.parse(path, self.read(path, Content::WorkingFile).ok()?).ok()
+        self.parse(path, self.read(path, Content::WorkingFile).ok()?, None).ok()
     }
 }

@@ -33,8 +33,8 @@ pub enum Format {
 pub struct Report<'a> {
     pub analysis: &'a Analysis,
     pub policy: Policy,
-    /// The command that would fix the findings, if it has not just run.
-    pub next_command: Option<&'a str>,
+    /// What to run to fix the findings, if that has not just run.
+    pub advice: Option<&'a str>,
 }
 
 /// One finding with all that the formats say about it.

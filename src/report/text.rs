@@ -16,7 +16,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
         writeln!(out, "{}\n", render(&renderer, file, method, finding, report.policy))?;
         *if finding.severity == Severity::Error { &mut errors } else { &mut warnings } += 1;
         fixable += usize::from(finding.remedy.is_some() && !finding.needs_consent);
-        withheld |= finding.remedy.is_some() && (report.next_command.is_none() || finding.needs_consent);
+        withheld |= finding.remedy.is_some() && (report.advice.is_none() || finding.needs_consent);
     }
     for skipped in &report.analysis.skipped {
         writeln!(out, "skipped {}: {}", printable(&skipped.path), printable(&skipped.reason))?;
@@ -26,9 +26,8 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
         return Ok(writeln!(out, "No findings in {files}.")?);
     }
     writeln!(out, "{} and {} in {files}.", plural(errors, "error"), plural(warnings, "warning"))?;
-    if let Some(command) = report.next_command.filter(|_| fixable > 0) {
-        let then = if command.contains("--staged") { ", then `git add` the files" } else { "" };
-        writeln!(out, "To fix {}, run `{command}`{then}.", if errors + warnings == 1 { "it" } else { "them" })?;
+    if let Some(advice) = report.advice.filter(|_| fixable > 0) {
+        writeln!(out, "To fix {}, run {advice}.", if errors + warnings == 1 { "it" } else { "them" })?;
     } else {
         let offer = if withheld { "Add `--interactive` to `comgen apply` to accept or edit each draft. " } else { "" };
         writeln!(out, "{offer}To silence a method, put `// comgen: ignore` above it.")?;

@@ -29,7 +29,7 @@ pub(super) fn check(
         _ => true,
     };
     let mut missing = enabled_slots(subject);
-    missing.retain(|slot| doc.tag(slot).is_none() && is_required(slot) && !is_handled(slot));
+    missing.retain(|slot| is_absent(doc, slot) && is_required(slot) && !is_handled(slot));
     if missing.is_empty() || doc.inherits() || !subject.needs_javadoc() {
         return Vec::new();
     }
@@ -42,7 +42,9 @@ pub(super) fn check(
         }
         let message = format!("the Javadoc of `{}` has no `{}`", subject.method.name, slot.label());
         Some(Violation {
-            is_old: before.is_some_and(|(earlier, slot)| !earlier.has_tag(&slot) && earlier.needs_javadoc()),
+            is_old: before.is_some_and(|(earlier, slot)| {
+                earlier.doc.as_ref().is_none_or(|doc| is_absent(doc, &slot)) && earlier.needs_javadoc()
+            }),
             // One tag ends the summary-only style, so the others come with it.
             remedy: Some(Remedy::Write(if is_summary_only { missing.clone() } else { vec![slot.clone()] })),
             ..Violation::new(rule(slot), &subject.method.name_range, message)
@@ -60,6 +62,11 @@ pub(super) fn enabled_slots(subject: &Subject) -> Vec<Slot> {
         }
     }
     slots
+}
+
+/// A bare `@return` says nothing at all. A bare `@param` still names its parameter.
+fn is_absent(doc: &Javadoc, slot: &Slot) -> bool {
+    doc.tag(slot).is_none_or(|tag| *slot == Slot::Return && tag.text.is_empty())
 }
 
 fn rule(slot: &Slot) -> Rule {

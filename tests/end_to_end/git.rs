@@ -84,6 +84,18 @@ fn a_partly_staged_file_is_checked_as_staged_and_fixed_in_place() {
 }
 
 #[test]
+fn a_large_index_gives_the_same_answer() {
+    let sandbox = Sandbox::repository();
+    (0..500).for_each(|number| sandbox.write(&format!("{number:0200}.txt"), ""));
+    sandbox.write("A.java", class(&format!("{OLD}\n{}", "int filler;\n".repeat(9))));
+    sandbox.commit();
+    sandbox.git("mv A.java B.java");
+    sandbox.write("B.java", sandbox.read("B.java").replace(OLD, NEW));
+    sandbox.git("add .");
+    assert_eq!(sandbox.findings(&["--staged"]), ADDED);
+}
+
+#[test]
 fn a_stale_index_is_not_refreshed() {
     let sandbox = change(OLD, OLD);
     let file = std::fs::File::options().write(true).open(sandbox.root.join("A.java")).unwrap();

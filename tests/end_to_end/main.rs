@@ -10,3 +10,4 @@ mod properties;
 mod rules;
 mod sandbox;
 mod settings;
+mod stale_prose;

@@ -59,6 +59,12 @@ fn missing_tags_go_in_their_places() {
 }
 
 #[test]
+fn a_bare_return_tag_gets_its_text() {
+    let source = |text: &str| class(&format!("/**\n * Counts.\n * @return{text}\n */\npublic int f() {{ return 0; }}"));
+    assert_like(&applied(&source("")), &source(" …"));
+}
+
+#[test]
 fn a_summary_only_comment_is_asked_only_for_what_the_change_added() {
     let before = "/** Adds. */\npublic void f(int a) {}";
     assert_eq!(findings_in(&class(before)), [""; 0]);

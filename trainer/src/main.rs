@@ -9,6 +9,8 @@ mod logistic;
 mod metrics;
 mod network;
 mod staleness;
+#[cfg(test)]
+mod tests;
 mod train;
 
 use std::process::ExitCode;
@@ -32,17 +34,23 @@ enum Command {
     Staleness(staleness::Args),
 }
 
+impl Command {
+    fn run(self) -> anyhow::Result<()> {
+        match self {
+            Command::Corpus(args) => corpus::run(&args),
+            Command::Train(args) => train::run(&args),
+            Command::Changes(args) => staleness::mine::run(&args),
+            Command::Staleness(args) => staleness::run(&args),
+            Command::Eval(args) => eval::run(&args),
+            Command::Export(args) => export::run(&args),
+        }
+    }
+}
+
 fn main() -> ExitCode {
     // SAFETY: no other thread has started.
     unsafe { comgen::model::runtime::disable_telemetry() };
-    let result = match Command::parse() {
-        Command::Corpus(args) => corpus::run(&args),
-        Command::Train(args) => train::run(&args),
-        Command::Changes(args) => staleness::mine::run(&args),
-        Command::Staleness(args) => staleness::run(&args),
-        Command::Eval(args) => eval::run(&args),
-        Command::Export(args) => export::run(&args),
-    };
+    let result = Command::parse().run();
     if let Err(error) = &result {
         eprintln!("error: {error:#}");
     }

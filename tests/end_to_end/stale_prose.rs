@@ -1,0 +1,122 @@
+//! Prose that a change has made false, and changes that leave it true.
+
+use crate::sandbox::{COMGEN, change, class, run};
+
+/// A comment, the code before and after, and the comment after `apply --reword`.
+const OUTDATED: [[&str; 4]; 10] = [
+    [
+        "Returns the list of names.",
+        "List<String> names() { return a; }",
+        "Set<String> names() { return a; }",
+        "Returns the set of names.",
+    ],
+    [
+        "Waits for {@code MAX_DELAY}.",
+        "void pause() { sleep(MAX_DELAY); }",
+        "void pause() { sleep(TIMEOUT); }",
+        "Waits for {@code TIMEOUT}.",
+    ],
+    ["Tries up to 3 times.", "void send() { retry(3); }", "void send() { retry(5); }", "Tries up to 5 times."],
+    [
+        "Returns the age in seconds.",
+        "long age() { return d.toSeconds(); }",
+        "long age() { return d.toMillis(); }",
+        "Returns the age in milliseconds.",
+    ],
+    [
+        "Returns the first item.",
+        "Item pick() { return all.getFirst(); }",
+        "Item pick() { return all.getLast(); }",
+        "Returns the last item.",
+    ],
+    [
+        "Returns the user, or {@code null}.",
+        "User find() { return null; }",
+        "Optional<User> find() { return none(); }",
+        "Returns the user, or {@code Optional.empty()}.",
+    ],
+    [
+        "Returns true if it is open.",
+        "boolean usable() { return open; }",
+        "boolean usable() { return !open; }",
+        "Returns false if it is open.",
+    ],
+    [
+        "Sets it.\n * @param n the size, may be null",
+        "void size(Integer n) { a = n; }",
+        "void size(Integer n) { a = requireNonNull(n); }",
+        "Sets it.\n * @param n the size, must not be null",
+    ],
+    [
+        "Sets it.\n * @throws Error if it is less than zero",
+        "void size(int n) { if (n < 0) throw new Error(); }",
+        "void size(int n) { if (n <= 0) throw new Error(); }",
+        "Sets it.\n * @throws Error if it is less than or equal to zero",
+    ],
+    [
+        "Sets it.\n * @param n the size\n * @throws IllegalStateException if closed",
+        "void size(int n) { if (closed) throw new IllegalStateException(); a = n; }",
+        "void size(int n) { a = n; }",
+        "Sets it.\n * @param n the size",
+    ],
+];
+
+fn member(doc: &str, code: &str) -> String {
+    format!("/**\n * {doc}\n */\n{code}")
+}
+
+#[test]
+fn an_outdated_phrase_is_a_warning_and_is_reworded_only_when_asked() {
+    for [doc, before, after, reworded] in OUTDATED {
+        let sandbox = change(&member(doc, before), &member(doc, after));
+        let findings = sandbox.findings(&[]);
+        assert!(
+            findings.len() == 1 && findings[0].starts_with("stale-prose") && findings[0].ends_with("(warning)"),
+            "{doc}: {findings:?}"
+        );
+        assert_eq!((sandbox.apply(&[]).code, sandbox.read("A.java")), (0, class(&member(doc, after))));
+        sandbox.apply(&["--reword"]);
+        assert_eq!(sandbox.read("A.java"), class(&member(reworded, after)));
+        sandbox.assert_clean(&[]);
+    }
+}
+
+#[test]
+fn a_finding_quotes_the_phrase_and_gives_the_evidence_even_without_a_runtime() {
+    let [doc, before, after, _] = OUTDATED[5];
+    let sandbox = change(&member(doc, before), &member(doc, after));
+    let mut command = sandbox.command(COMGEN);
+    let checked = run(
+        command
+            .arg("check")
+            .env_remove("ORT_DYLIB_PATH")
+            .env("HOME", &sandbox.root)
+            .env("XDG_CACHE_HOME", &sandbox.root),
+        b"",
+    );
+    assert!(checked.stdout.contains("says `null`, but the method now returns `Optional`"), "{checked:?}");
+    assert!(
+        checked.stdout.contains("it could say `Optional.empty()`") && checked.stderr.lines().count() == 1,
+        "{checked:?}"
+    );
+}
+
+#[test]
+fn a_refactoring_raises_nothing_and_loads_no_model() {
+    let doc =
+        "Returns the total price in cents after {@code DISCOUNT}, or null.\n * @throws IllegalStateException if closed";
+    let check = "if (closed) throw new IllegalStateException(); if (empty) return null;";
+    let before = format!("Long sum() {{ {check} long total = price.cents(); return total - DISCOUNT; }}");
+    for after in [
+        before.replace("total", "amount"),
+        before.replace("{ if", "{ log.debug(\"summing\"); if"),
+        before.replace("; ", ";\n    ").replace("long total", "final var total"),
+        format!(
+            "Long sum() {{ return compute(); }}\nLong compute() {{ {check} long t = price.cents(); return t - DISCOUNT; }}"
+        ),
+    ] {
+        let sandbox = change(&member(doc, &before), &member(doc, &after));
+        let checked = run(sandbox.command(COMGEN).arg("check").env("ORT_DYLIB_PATH", "absent.so"), b"");
+        assert_eq!(checked.stdout, "No findings in 1 Java file.\n", "{after}");
+    }
+}

@@ -1,0 +1,192 @@
+//! Runs the trainer's commands on a small made-up corpus.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard};
+
+use clap::Parser;
+use comgen::model::config::{Architecture, Arithmetic};
+use comgen::model::search::score;
+use comgen::model::{Model, ModelSource};
+use tch::Device;
+
+use crate::corpus::{self, Split};
+use crate::examples::{self, ContextUse, Example};
+use crate::export::weights;
+use crate::train::checkpoint::Checkpoint;
+use crate::train::mean_loss;
+use crate::{Command, eval};
+
+const SHIPPED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../models");
+const TINY: &str = "--from-scratch 1 --width 64 --learning-rate 0.05 --device cpu";
+
+struct Workshop {
+    folder: tempfile::TempDir,
+    /// libtorch has one random generator, so tests take turns.
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl Workshop {
+    fn new() -> Self {
+        static TURN: Mutex<()> = Mutex::new(());
+        let workshop = Self {
+            folder: tempfile::tempdir().unwrap(),
+            _turn: TURN.lock().unwrap_or_else(|error| error.into_inner()),
+        };
+        for (project, nouns) in [("a", "order user file"), ("b", "node task order"), ("c", "message key route item")] {
+            let folder = workshop.path("sources").join(project);
+            std::fs::create_dir_all(&folder).unwrap();
+            for noun in nouns.split(' ') {
+                let method = |verb: &str| {
+                    format!(
+                        "/**\n * {verb}s the given {noun}.\n * @param {noun} the {noun} to {verb}\n */\npublic void {verb}(Object {noun}) {{ store.{verb}({noun}); }}\n"
+                    )
+                };
+                let noise = "/** TODO write this later. */ public void later() {}\npublic void bare() {}";
+                let source = format!(
+                    "public class Store {{\n{}{noise}\n}}",
+                    ["add", "remove", "open", "close", "send"].map(method).concat()
+                );
+                std::fs::write(folder.join(format!("{noun}.java")), source).unwrap();
+            }
+            std::fs::write(
+                folder.join("Made.java"),
+                "// DO NOT EDIT\nclass Made { /** Parses the whole input. */ public void parse() {} }",
+            )
+            .unwrap();
+        }
+        workshop.run("corpus --sources @sources --out @corpus");
+        workshop
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// A word that starts with `@` is a path in the workshop.
+    fn run(&self, arguments: &str) {
+        let words = arguments.split(' ').map(|word| word.strip_prefix('@').map_or(word.into(), |name| self.path(name)));
+        Command::try_parse_from([PathBuf::from("run")].into_iter().chain(words)).unwrap().run().unwrap();
+    }
+
+    fn checkpoint(&self, run: &str) -> Checkpoint {
+        Checkpoint::load(&self.path(run), Device::Cpu).unwrap()
+    }
+
+    /// The loss on one of the projects that are trained on.
+    fn loss(&self, run: &str) -> f64 {
+        let (checkpoint, projects) = (self.checkpoint(run), corpus::read(&self.path("corpus")).unwrap());
+        let examples = examples::encode(&[&projects[2]], &checkpoint.vocabulary, ContextUse::Warm).unwrap();
+        mean_loss(&checkpoint.state.weights, checkpoint.config.network, &examples.iter().collect::<Vec<_>>()).unwrap()
+    }
+
+    /// Compares each sentence's loss in libtorch, from the stored weights, with that in ONNX Runtime.
+    fn assert_export_agrees(&self, folder: &Path) {
+        let model = Model::open(ModelSource::Folder(folder.to_owned())).unwrap();
+        let (config, _, parameters) = weights::read_model(folder).unwrap();
+        let project = &corpus::read(&self.path("corpus")).unwrap()[0];
+        let examples = examples::encode(&[project], &model.vocabulary, ContextUse::Warm).unwrap();
+        let prose = examples::map_targets(project, ContextUse::Warm, |target| target.prose).unwrap();
+        for (arithmetic, tolerance) in [(Arithmetic::Float, 1e-3), (Arithmetic::Int8, 0.1)] {
+            let pool = eval::engines(&model, arithmetic).unwrap();
+            for (example, prose) in examples.iter().zip(&prose).step_by(4) {
+                let scored = pool
+                    .with_engine(|engine| score(&mut engine.read(&example.input).unwrap(), &model.vocabulary, prose))
+                    .unwrap();
+                for (slot, candidate) in example.slots.iter().zip(scored) {
+                    let alone = Example { slots: vec![slot.clone()], ..example.clone() };
+                    let trained = mean_loss(&parameters, config.network, &[&alone]).unwrap();
+                    let exported = -f64::from(candidate.log_probability()) / candidate.pieces.len() as f64;
+                    assert!(
+                        (trained - exported).abs() < tolerance,
+                        "{arithmetic:?}: {trained} in libtorch, {exported} exported"
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn the_corpus_is_split_by_project_cleaned_and_deduplicated() {
+    let projects = corpus::read(&Workshop::new().path("corpus")).unwrap();
+    let described = projects.iter().map(|project| {
+        (project.name.as_str(), project.split, project.files.iter().map(|file| file.targets.len()).sum())
+    });
+    // Both `a` and `b` document orders, and validation keeps them.
+    assert_eq!(
+        described.collect::<Vec<_>>(),
+        [("b", Split::Validation, 15), ("a", Split::Train, 10), ("c", Split::Train, 20)]
+    );
+}
+
+#[test]
+fn a_methods_own_comment_never_reaches_its_input() {
+    for project in corpus::read(&Workshop::new().path("corpus")).unwrap() {
+        let checks = examples::map_targets(&project, ContextUse::Warm, |target| {
+            let shown = target
+                .context
+                .neighbours
+                .iter()
+                .chain(&target.context.callee)
+                .chain(target.context.tags.iter().map(|(source, _)| source));
+            target.context.neighbours.len() > 1 && shown.into_iter().all(|other| other.method.prose != target.prose)
+        });
+        assert!(checks.unwrap().into_iter().all(|is_sound| is_sound));
+    }
+}
+
+#[test]
+fn each_architecture_learns_and_its_export_agrees_with_it() {
+    let workshop = Workshop::new();
+    for arch in ["pa-former", "transformer"] {
+        workshop.run(&format!("train --corpus @corpus --arch {arch} --steps 0 --out @{arch} {TINY}"));
+        let before = workshop.loss(arch);
+        workshop.run(&format!("train --corpus @corpus --arch {arch} --steps 30 --out @{arch} {TINY}"));
+        assert!(workshop.loss(arch) < 0.6 * before);
+        workshop.run(&format!("export --run @{arch} --out @model"));
+        workshop.assert_export_agrees(&workshop.path("model"));
+        workshop.run("eval --model @model --corpus @corpus --methods 3 --dump @dump");
+        assert_eq!(std::fs::read_to_string(workshop.path("dump")).unwrap().lines().count(), 3);
+    }
+}
+
+#[test]
+fn the_shipped_graphs_agree_with_the_shipped_weights() {
+    Workshop::new().assert_export_agrees(Path::new(SHIPPED));
+}
+
+#[test]
+fn a_resumed_run_ends_where_an_unbroken_one_does() {
+    let workshop = Workshop::new();
+    workshop.run(&format!("train --corpus @corpus --steps 6 --out @whole {TINY}"));
+    workshop.run(&format!("train --corpus @corpus --steps 6 --pause-after 2 --out @parts {TINY}"));
+    assert_eq!(workshop.checkpoint("parts").progress.steps, 2);
+    workshop.run(&format!("train --corpus @corpus --steps 6 --out @parts {TINY}"));
+    assert!(workshop.checkpoint("whole").state.weights == workshop.checkpoint("parts").state.weights);
+}
+
+#[test]
+fn training_goes_on_from_the_shipped_model() {
+    let workshop = Workshop::new();
+    let init = format!("--corpus @corpus --init {SHIPPED} --out @run --device cpu");
+    workshop.run(&format!("train {init} --steps 0"));
+    workshop.run("export --run @run --out @model");
+    let (shipped, _, before) = weights::read_model(Path::new(SHIPPED)).unwrap();
+    let (_, _, after) = weights::read_model(&workshop.path("model")).unwrap();
+    assert!(before.iter().all(|(name, weight)| weight.allclose(&after[name], 1e-5, 1e-7, false)));
+
+    workshop.run(&format!("train {init} --minutes 0.001"));
+    assert!(workshop.checkpoint("run").config.training.examples > shipped.training.examples);
+}
+
+#[test]
+fn the_pyramid_barely_disturbs_the_base_weights() {
+    let workshop = Workshop::new();
+    workshop.run("train --corpus @corpus --steps 0 --out @run --device cpu");
+    let with_pyramid = workshop.loss("run");
+    let mut checkpoint = workshop.checkpoint("run");
+    checkpoint.config.network.architecture = Architecture::Transformer;
+    checkpoint.save(&workshop.path("run")).unwrap();
+    let without = workshop.loss("run");
+    assert!((with_pyramid - without).abs() < 0.05 * without, "{with_pyramid} with the pyramid, {without} without");
+}
