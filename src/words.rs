@@ -36,12 +36,16 @@ pub fn alphanumeric(text: &str) -> impl Iterator<Item = &str> {
 
 /// A number that is the same for `Parse`, `parses`, `parsed` and `parsing`.
 pub fn stem(word: &str) -> u32 {
-    let lower = word.to_ascii_lowercase();
-    let root = ["ies", "ing", "ed", "es", "s", "e", "y"].iter().find_map(|suffix| {
-        lower.strip_suffix(suffix).filter(|root| root.len() >= 3 && !(*suffix == "s" && root.ends_with('s')))
-    });
+    let ends_with = |suffix: &str| {
+        word.len() >= suffix.len() + 3
+            && word.as_bytes()[word.len() - suffix.len()..].eq_ignore_ascii_case(suffix.as_bytes())
+    };
+    let keeps_double_s = word.len() >= 4 && word.as_bytes()[word.len() - 2..].eq_ignore_ascii_case(b"ss");
+    let suffix =
+        ["ies", "ing", "ed", "es", "s", "e", "y"].into_iter().find(|suffix| !keeps_double_s && ends_with(suffix));
+    let root = word.bytes().take(word.len() - suffix.map_or(0, str::len));
     // FNV-1a, because the standard hasher may change between releases and the model's input must not.
-    root.unwrap_or(&lower).bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+    root.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte.to_ascii_lowercase())).wrapping_mul(0x0100_0193))
 }
 
 /// Whether `word` only holds a sentence together.

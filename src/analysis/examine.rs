@@ -12,7 +12,7 @@ use super::{FileReport, Finding, MethodReport, Needs, Skipped};
 use crate::context::{Context, Outline};
 use crate::git::{ChangedFile, Content};
 use crate::java::JavaFile;
-use crate::javadoc::{Slot, Style};
+use crate::javadoc::{Slot, Style, Wrapping};
 use crate::model::Request;
 use crate::model::surprise::Comparison;
 use crate::project::{Placed, Project};
@@ -132,8 +132,12 @@ fn check(placed: &Placed, versions: &Versions, is_change: bool, needs: Needs) ->
     let (project, file, settings) = (placed.project, placed.file, &placed.project.settings);
     let old_placed: Vec<Placed> = versions.old.iter().map(|(path, old)| Placed::new(project, path, old)).collect();
     let lines = LazyCell::new(|| Lines::of(&file.source));
-    let style = LazyCell::new(|| Style::of(file, settings.line_width));
     let outlines = LazyCell::new(|| (Outline::of(file), project.related_outlines(placed.path, file)));
+    let style = |width: &dyn Fn() -> usize| Style::of(file, settings.line_width.unwrap_or_else(width));
+    // Other files are read only where prose is written, so that the hook reads none.
+    let own_style = LazyCell::new(|| style(&|| Wrapping::of(file).width(std::iter::empty())));
+    let project_style =
+        LazyCell::new(|| style(&|| outlines.0.wrapping.width(outlines.1.iter().map(|other| &other.wrapping))));
     let mut report = FileReport {
         path: placed.path.to_owned(),
         package: file.package.clone(),
@@ -169,7 +173,16 @@ fn check(placed: &Placed, versions: &Versions, is_change: bool, needs: Needs) ->
         let is_mechanical =
             |violation: &Violation| violation.remedy.as_ref().is_some_and(|remedy| remedy.slots().is_empty());
         let can_repair = needs.prose || violations.iter().any(is_mechanical);
-        let repair = can_repair.then(|| Repair::prepare(file, method, &violations, &lines, *style).map(Box::new));
+        let repair = can_repair.then(|| {
+            Repair::prepare(
+                file,
+                method,
+                &violations,
+                &lines,
+                if needs.prose && !slots.is_empty() { *project_style } else { *own_style },
+            )
+            .map(Box::new)
+        });
         let request = match needs.model {
             Some(model) if needs.prose && !slots.is_empty() && matches!(repair, Some(Ok(_))) => {
                 let related: Vec<&Outline> = outlines.1.iter().map(|outline| &**outline).collect();

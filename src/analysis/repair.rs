@@ -216,7 +216,8 @@ impl MethodReport {
 
 /// Confirms, by parsing both, that `edited` differs from `source` in comments only.
 pub fn verify(source: &[u8], edited: &[u8]) -> Result<()> {
-    let [before, after] = [source, edited].map(|bytes| JavaFile::parse(bytes.to_vec(), TripleSlash::Comment));
+    let parse = |bytes: &[u8]| JavaFile::parse(bytes.to_vec(), TripleSlash::Comment);
+    let (before, after) = rayon::join(|| parse(source), || parse(edited));
     let (before, after) = (before?, after?);
     let has_new_error = before.first_error.is_none() && after.first_error.is_some();
     ensure!(

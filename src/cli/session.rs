@@ -1,5 +1,6 @@
 //! What the commands share: the project, the analysis, and a model that is loaded only when prose is needed.
 
+use std::mem::ManuallyDrop;
 use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow};
@@ -19,7 +20,8 @@ pub(super) struct Session {
     device: DeviceChoice,
     model_source: ModelSource,
     model: OnceLock<Result<Model>>,
-    engines: OnceLock<EnginePool>,
+    /// Never dropped: the process is about to end, and taking the sessions apart would only delay that.
+    engines: ManuallyDrop<OnceLock<EnginePool>>,
 }
 
 /// When a command has the model write.
@@ -42,7 +44,7 @@ impl Session {
             device: options.device,
             model_source: options.model.clone().map_or(built_in, ModelSource::Folder),
             model: OnceLock::new(),
-            engines: OnceLock::new(),
+            engines: ManuallyDrop::default(),
         };
         if options.model.is_some() {
             session.model()?;

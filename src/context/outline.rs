@@ -1,7 +1,7 @@
 //! What is kept of a file so that other methods can learn from its Javadoc.
 
 use crate::java::{JavaFile, Method, Parameter};
-use crate::javadoc::{Javadoc, Slot, first_sentence};
+use crate::javadoc::{Javadoc, Slot, Wrapping, first_sentence};
 use crate::words::Stems;
 
 /// Bounds the comparisons for each method, so that a huge file does not take quadratic time.
@@ -14,6 +14,7 @@ pub struct Outline {
     pub type_summaries: Vec<String>,
     pub fields: Vec<(String, String)>,
     pub methods: Vec<Documented>,
+    pub wrapping: Wrapping,
 }
 
 #[derive(Debug)]
@@ -61,6 +62,7 @@ impl Outline {
                 .filter_map(|field| Some((field.name.clone(), summary(field.doc.clone())?)))
                 .collect(),
             methods: file.methods.iter().filter_map(documented).collect(),
+            wrapping: Wrapping::of(file),
         }
     }
 

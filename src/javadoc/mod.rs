@@ -12,4 +12,4 @@ pub use parse::{Javadoc, Tag};
 pub use placeholder::is_placeholder;
 pub use prose::{first_sentence, plain_text, to_markup};
 pub use slot::Slot;
-pub use style::{Style, line_start};
+pub use style::{Style, Wrapping};

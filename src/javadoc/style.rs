@@ -9,6 +9,8 @@ const TAB_WIDTH: usize = 4;
 /// The width of google-java-format, which a file gets unless its comments show another.
 const USUAL_WIDTH: usize = 100;
 const COMMENTS_STUDIED: usize = 200;
+const ENOUGH_BREAKS: usize = 10;
+const MAX_BREAKS: usize = 40;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Style {
@@ -39,18 +41,11 @@ impl Vote {
 }
 
 impl Style {
-    pub fn of(file: &JavaFile, width: Option<usize>) -> Self {
+    pub fn of(file: &JavaFile, width: usize) -> Self {
         let source = &file.source;
-        let ranges = file
-            .methods
-            .iter()
-            .filter_map(|method| method.doc.clone())
-            .chain(file.types.iter().filter_map(|class| class.doc.clone()));
-        let docs: Vec<Javadoc> = ranges.take(COMMENTS_STUDIED).map(|range| Javadoc::parse(source, range)).collect();
         let column = |offset: usize| columns(&source[line_start(source, offset)..offset]);
         let [mut blank, mut one_line, mut capital, mut full_stop, mut markdown, mut hanging] = Default::default();
-        let mut breaks = Vec::new();
-        for doc in &docs {
+        for doc in &comments(file) {
             Vote::cast(&mut markdown, doc.is_markdown);
             let is_one_sentence = doc.tags.is_empty() && !doc.description.is_empty() && !doc.description.contains('\n');
             if is_one_sentence && column(doc.description_range.end) < 76 {
@@ -75,18 +70,9 @@ impl Style {
                     Vote::cast(&mut hanging, column(second.start) > column(tag.range.start));
                 }
             }
-            // Where a sentence runs on, its line was as full as the author's width allowed.
-            for pair in
-                doc.lines.windows(2).filter(|pair| !source[pair[0].clone()].ends_with(b".") && !pair[0].is_empty())
-            {
-                if let Some(word) = source[pair[1].clone()].fields().next().filter(|word| word[0].is_ascii_lowercase())
-                {
-                    breaks.push((column(pair[0].end), column(pair[0].end) + 1 + word.len()));
-                }
-            }
         }
         Self {
-            width: width.unwrap_or_else(|| wrapping_width(&mut breaks)),
+            width,
             continuation: if hanging.or(true) { 4 } else { 0 },
             blank_before_tags: blank.or(true),
             one_line: one_line.or(true),
@@ -131,16 +117,57 @@ impl Style {
     }
 }
 
-/// `breaks` holds the width of each broken line, and the width that it would have had with the next word.
-fn wrapping_width(breaks: &mut [(usize, usize)]) -> usize {
-    let filled_as_usual =
-        breaks.iter().filter(|&&(kept, refused)| kept <= USUAL_WIDTH && refused > USUAL_WIDTH).count();
-    if 2 * filled_as_usual >= breaks.len() {
-        return USUAL_WIDTH;
+/// The places where sentences of a file's comments run on to another line, which show how wide its authors write.
+#[derive(Clone, Debug, Default)]
+pub struct Wrapping {
+    /// The width of each broken line, and the width that it would have had with the next word.
+    breaks: Vec<(usize, usize)>,
+}
+
+impl Wrapping {
+    pub fn of(file: &JavaFile) -> Self {
+        let (source, mut breaks) = (&file.source, Vec::new());
+        for doc in comments(file) {
+            for pair in
+                doc.lines.windows(2).filter(|pair| !pair[0].is_empty() && source[pair[0].end - 1].is_ascii_lowercase())
+            {
+                if let Some(word) = source[pair[1].clone()].fields().next().filter(|word| word[0].is_ascii_lowercase())
+                {
+                    let width = columns(&source[line_start(source, pair[0].end)..pair[0].end]);
+                    breaks.push((width, width + 1 + word.len()));
+                }
+            }
+        }
+        breaks.truncate(MAX_BREAKS);
+        Self { breaks }
     }
-    breaks.sort_unstable();
-    let (long, _) = breaks[breaks.len() * 4 / 5];
-    [80, USUAL_WIDTH].into_iter().find(|&width| long <= width).unwrap_or(120)
+
+    /// The width to wrap at. `others` are asked, in order, while this file shows too little.
+    pub fn width<'a>(&'a self, others: impl Iterator<Item = &'a Self>) -> usize {
+        let mut breaks = Vec::new();
+        for wrapping in [self].into_iter().chain(others) {
+            if breaks.len() < ENOUGH_BREAKS {
+                breaks.extend_from_slice(&wrapping.breaks);
+            }
+        }
+        let filled_as_usual =
+            breaks.iter().filter(|&&(kept, refused)| kept <= USUAL_WIDTH && refused > USUAL_WIDTH).count();
+        if 2 * filled_as_usual >= breaks.len() {
+            return USUAL_WIDTH;
+        }
+        breaks.sort_unstable();
+        let (long, _) = breaks[breaks.len() * 4 / 5];
+        [80, USUAL_WIDTH].into_iter().find(|&width| long <= width).unwrap_or(120)
+    }
+}
+
+fn comments(file: &JavaFile) -> Vec<Javadoc> {
+    let ranges = file
+        .methods
+        .iter()
+        .filter_map(|method| method.doc.clone())
+        .chain(file.types.iter().filter_map(|class| class.doc.clone()));
+    ranges.take(COMMENTS_STUDIED).map(|range| Javadoc::parse(&file.source, range)).collect()
 }
 
 pub(super) fn columns(text: &[u8]) -> usize {

@@ -1,9 +1,8 @@
-//! Chooses one sentence from the beam's candidates and a neighbour's adapted text.
+//! Ranks the beam's candidates by how well each agrees with the others.
 
 use std::collections::HashSet;
 
 use super::search::Candidate;
-use crate::words;
 
 /// For each candidate, how much it has in common with the others, weighted by their probabilities.
 ///
@@ -19,31 +18,4 @@ pub(super) fn agreements(candidates: &[Candidate]) -> Vec<f32> {
         shared.zip(&weights).map(|(shared, weight)| shared * weight).sum::<f32>() / weights.iter().sum::<f32>()
     };
     grams.iter().map(agreement).collect()
-}
-
-/// The `prose` of the method named `theirs`, with the words in which the two names differ exchanged.
-pub(super) fn adapted(prose: &str, theirs: &str, ours: &str) -> String {
-    let only_in = |name: &'_ str, other: &str| -> Vec<String> {
-        let other = words::Stems::of([other]);
-        words::alphanumeric(name).filter(|word| !other.contains(word)).map(str::to_lowercase).collect()
-    };
-    let (gone, come) = (only_in(theirs, ours), only_in(ours, theirs));
-    let mut text = String::new();
-    for (word, is_spaced) in words::split_with_spacing(prose) {
-        let place =
-            gone.iter().position(|old| words::stem(old) == words::stem(word)).filter(|_| gone.len() == come.len());
-        let mut word = place.map_or(word.to_owned(), |place| {
-            let is_plural = word.ends_with('s') && !gone[place].ends_with('s');
-            let mut new = come[place].clone() + if is_plural { "s" } else { "" };
-            if word.starts_with(char::is_uppercase) {
-                new[..1].make_ascii_uppercase();
-            }
-            new
-        });
-        if is_spaced && !text.is_empty() {
-            word.insert(0, ' ');
-        }
-        text += &word;
-    }
-    text
 }

@@ -1,12 +1,25 @@
 //! How likely a sentence of the model's is to be right.
 
+use serde::{Deserialize, Serialize};
+
 use super::Model;
 use super::objections::Facts;
 use super::search::Candidate;
 use crate::javadoc::Slot;
 use crate::words::is_filler;
 
-pub const SIGNAL_COUNT: usize = 9;
+pub const SIGNAL_COUNT: usize = 10;
+
+/// The weight of each signal, which `trainer/run calibrate` fits.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Calibration(pub [f32; SIGNAL_COUNT]);
+
+impl Default for Calibration {
+    /// Goes by the mean log-probability alone.
+    fn default() -> Self {
+        Self([2.0, 4.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0])
+    }
+}
 
 /// What a sentence's confidence is computed from.
 pub(super) struct Signals(pub [f32; SIGNAL_COUNT]);
@@ -22,6 +35,7 @@ impl Signals {
         let (grounded, ungrounded): (Vec<_>, Vec<_>) = content.partition(|(word, _)| facts.own_words.contains(word));
         let total = |words: &[(&str, &f32)]| words.iter().map(|(_, value)| **value).sum::<f32>();
         Self([
+            1.0,
             candidate.log_probability() / candidate.pieces.len() as f32,
             agreement,
             total(&grounded),
@@ -34,7 +48,8 @@ impl Signals {
         ])
     }
 
-    pub(super) fn confidence(&self) -> f32 {
-        self.0[0].exp()
+    pub(super) fn confidence(&self, calibration: &Calibration) -> f32 {
+        let log_odds: f32 = self.0.iter().zip(calibration.0).map(|(signal, weight)| signal * weight).sum();
+        1.0 / (1.0 + (-log_odds).exp())
     }
 }

@@ -15,6 +15,8 @@ pub struct ModelConfig {
     pub format_version: u32,
     pub network: Shape,
     pub training: Training,
+    #[serde(default)]
+    pub confidence: super::Calibration,
     /// The SHA-256 of each other file in the folder.
     #[serde(default)]
     pub files: std::collections::BTreeMap<String, String>,

@@ -9,7 +9,7 @@ use super::engine::Engine;
 use super::input::Input;
 use super::objections::Facts;
 use super::polish::{is_imperative, mark_names, third_person};
-use super::search::{Candidate, beam_search, score};
+use super::search::{Candidate, Decoder, beam_search};
 use crate::context::Context;
 use crate::java::{JavaFile, Method};
 use crate::javadoc::Slot;
@@ -21,7 +21,6 @@ pub struct Request {
     input: Input,
     slots: Vec<Slot>,
     facts: Facts,
-    borrowed: Vec<(Slot, String)>,
     /// The project writes "Add an item", not "Adds an item".
     likes_commands: bool,
 }
@@ -36,68 +35,41 @@ pub struct Draft {
     pub objection: Option<String>,
     /// What the confidence was computed from, for the trainer to calibrate it.
     pub signals: [f32; SIGNAL_COUNT],
-    pub debug: String,
 }
 
 impl Request {
     pub fn new(model: &Model, file: &JavaFile, method: &Method, context: &Context, slots: Vec<Slot>) -> Self {
-        let summaries =
+        let mut summaries =
             context.neighbours.iter().chain(&context.callee).filter_map(|other| other.method.get(&Slot::Summary));
         Self {
             input: Input::encode(&model.vocabulary, file, method, context),
-            borrowed: context
-                .neighbours
-                .first()
-                .into_iter()
-                .flat_map(|n| {
-                    n.method.prose.iter().map(|(slot, prose)| {
-                        (slot.clone(), super::choice::adapted(prose, &n.method.sketch.name, &method.name))
-                    })
-                })
-                .collect(),
             slots,
             facts: Facts::of(file, method, context),
-            likes_commands: { summaries }.any(is_imperative),
+            likes_commands: summaries.any(is_imperative),
         }
     }
 
     pub fn answer(&self, model: &Model, engine: &mut Engine) -> Result<Vec<Draft>> {
-        let mut reading = engine.read(&self.input)?;
+        self.answer_with(model, &mut engine.read(&self.input)?)
+    }
+
+    pub fn input(&self) -> &Input {
+        &self.input
+    }
+
+    /// `decoder` has read [`Self::input`].
+    pub fn answer_with(&self, model: &Model, decoder: &mut dyn Decoder) -> Result<Vec<Draft>> {
         let mut drafts = Vec::new();
         for slots in self.slots.chunks(SLOTS_PER_SEARCH) {
-            let mut found = beam_search(&mut reading, &model.vocabulary, slots)?;
-            let borrowed: Vec<(Slot, String)> =
-                self.borrowed.iter().filter(|(slot, _)| slots.contains(slot)).cloned().collect();
-            let mut extra = vec![None; slots.len()];
-            if !borrowed.is_empty() {
-                for ((slot, _), candidate) in borrowed.iter().zip(score(&mut reading, &model.vocabulary, &borrowed)?) {
-                    extra[slots.iter().position(|own| own == slot).unwrap()] = Some(candidate);
-                }
-            }
-            for ((slot, candidates), extra) in slots.iter().zip(&mut found).zip(extra) {
-                let mut draft = self.choose(model, slot, candidates);
-                let d = |c: &Candidate| {
-                    let p = model.vocabulary.decode_prose(&c.pieces);
-                    serde_json::json!([
-                        [p, self.facts.objection(slot, &p)],
-                        c.log_probabilities,
-                        third_person(&p),
-                        self.likes_commands,
-                        0
-                    ])
-                };
-                draft.debug =
-                    serde_json::to_string(&(candidates.iter().map(d).collect::<Vec<_>>(), extra.as_ref().map(d)))
-                        .unwrap();
-                drafts.push(draft);
-            }
+            let found = beam_search(decoder, &model.vocabulary, slots)?;
+            drafts.extend(slots.iter().zip(found).map(|(slot, candidates)| self.choose(model, slot, &candidates)));
         }
         Ok(drafts)
     }
 
     fn choose(&self, model: &Model, slot: &Slot, candidates: &[Candidate]) -> Draft {
         let judge = |(candidate, agreement): (&Candidate, f32)| {
-            let prose = model.vocabulary.decode_prose(&candidate.pieces);
+            let prose = self.polished(slot, &model.vocabulary.decode_prose(&candidate.pieces));
             let unfinished = (!candidate.is_finished()).then(|| "does not come to an end".to_owned());
             let signals = Signals::of(model, slot, candidate, agreement, &self.facts);
             let objection = unfinished.or_else(|| self.facts.objection(slot, &prose));
@@ -105,11 +77,10 @@ impl Request {
                 agreement,
                 Draft {
                     slot: slot.clone(),
-                    prose: self.polished(slot, &prose),
-                    confidence: signals.confidence(),
+                    prose,
+                    confidence: signals.confidence(&model.config.confidence),
                     objection,
                     signals: signals.0,
-                    debug: String::new(),
                 },
             )
         };

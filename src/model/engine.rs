@@ -1,5 +1,7 @@
 //! Runs the encoder and the decoder in ONNX Runtime.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, anyhow};
 use ort::environment::Environment;
 use ort::ep::CUDA;
@@ -8,7 +10,7 @@ use ort::session::{Session, SessionInputValue};
 use ort::value::{DynValue, Tensor};
 
 use super::Model;
-use super::config::{Architecture, Arithmetic, Shape, WEIGHTS_FILE};
+use super::config::{Arithmetic, Shape, WEIGHTS_FILE};
 use super::input::Input;
 use super::search::Decoder;
 use super::tensors::{EncoderArrays, PieceTree};
@@ -31,19 +33,25 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn load(environment: &Environment, model: &Model, options: EngineOptions) -> Result<Self> {
-        let weights = model.weights()?;
+    /// `weights` are those of `model`. Engines share them.
+    pub(super) fn load(
+        environment: &Environment,
+        model: &Model,
+        weights: &Arc<[u8]>,
+        options: EngineOptions,
+    ) -> Result<Self> {
         let session = |name: &str| -> Result<Session> {
             let graph = model.read(name)?;
             let build = || -> ort::Result<Session> {
                 let mut builder = Session::builder(environment)?
                     .with_intra_threads(options.threads)?
-                    .with_optimization_level(GraphOptimizationLevel::Level2)?
+                    .with_optimization_level(optimisation_level(options))?
                     // Shapes change at every step, so a plan of the memory would never be used twice.
                     .with_memory_pattern(false)?
                     // Without this, processors that lack VNNI saturate in their 8-bit products.
                     .with_precise_qmm()?
                     .with_config_entry("session.force_spinning_stop", "1")?
+                    .with_config_entry("session.use_external_initializer_file_buffers_directly", "1")?
                     .with_external_initializer_file_in_memory(WEIGHTS_FILE, weights.clone())?;
                 if options.use_cuda {
                     builder = builder.with_execution_providers([CUDA::default().build().error_on_failure()])?;
@@ -60,10 +68,7 @@ impl Engine {
     /// Runs the encoder.
     pub fn read(&mut self, input: &Input) -> Result<Reading<'_>> {
         let fine = input.pieces.len();
-        let upper = match self.shape.architecture {
-            Architecture::PaFormer => input.tokens.len() + input.statements.len(),
-            Architecture::Transformer => 0,
-        };
+        let upper = input.upper_length(self.shape.architecture);
         let mut arrays = EncoderArrays::default();
         arrays.push(input, fine, upper);
         let source_pieces = Tensor::from_array(([1, fine], arrays.pieces))?.into_dyn();
@@ -80,6 +85,20 @@ impl Engine {
         memory.push(("source_pieces".into(), source_pieces));
         memory.push(("source_twins".into(), Tensor::from_array(([1, fine, fine], arrays.twins))?.into_dyn()));
         Ok(Reading { decoder: &mut self.decoder, shape: self.shape, memory, past: Vec::new(), read: 0 })
+    }
+}
+
+/// Optimising an int8 graph costs more than it saves. It runs only where it is needed: to fold the float weights, and
+/// to rewrite the products for a processor without VNNI.
+fn optimisation_level(options: EngineOptions) -> GraphOptimizationLevel {
+    #[cfg(target_arch = "x86_64")]
+    let has_vnni = is_x86_feature_detected!("avx512vnni");
+    #[cfg(not(target_arch = "x86_64"))]
+    let has_vnni = false;
+    if has_vnni && options.arithmetic == Arithmetic::Int8 {
+        GraphOptimizationLevel::Disable
+    } else {
+        GraphOptimizationLevel::Level2
     }
 }
 

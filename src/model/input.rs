@@ -2,6 +2,7 @@
 //!
 //! Every id here is part of the model format: changing one needs a new format version and a new model.
 
+use super::config::Architecture;
 use super::grammar::grammar_id;
 use super::vocabulary::{END, Piece, Vocabulary};
 use crate::context::{Context, Neighbour, Sketch};
@@ -75,6 +76,14 @@ impl Input {
         encoder.code(method, &file.pyramid(method));
         encoder.context(method, context);
         encoder.input
+    }
+
+    /// How many token and statement positions `architecture` reads.
+    pub fn upper_length(&self, architecture: Architecture) -> usize {
+        match architecture {
+            Architecture::PaFormer => self.tokens.len() + self.statements.len(),
+            Architecture::Transformer => 0,
+        }
     }
 
     /// The length of the encoder's self-attention.

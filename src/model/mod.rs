@@ -17,6 +17,7 @@ pub mod surprise;
 pub mod tensors;
 pub mod vocabulary;
 
+pub use confidence::Calibration;
 pub use draft::{Draft, Request};
 pub use files::{Model, ModelSource};
 pub use pool::{DeviceChoice, EnginePool};

@@ -1,6 +1,6 @@
 //! The faults that reject a sentence of the model's, however sure of it the model is.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::polish::is_compound;
 use crate::context::{Context, Sketch};
@@ -14,7 +14,7 @@ const ALWAYS_KNOWN: [&str; 8] = ["null", "true", "false", "this", "String", "Obj
 /// What a sentence about one method is checked against.
 pub(super) struct Facts {
     /// The identifiers and literals of the method, and the names of its class and supertypes.
-    pub names: HashSet<String>,
+    pub names: BTreeSet<String>,
     /// The same for the method and its context, in lower case.
     known: HashSet<String>,
     name: Stems,
@@ -30,7 +30,7 @@ impl Facts {
             file.enclosing_types(method).flat_map(|declared| declared.supertypes.iter().chain([&declared.name]));
         let tokens = file.tokens(method).take(NAMES_READ).map(|token| token.text.into_owned());
         let texts: Vec<String> = tokens.chain(types.cloned()).collect();
-        let names: HashSet<String> = texts.iter().flat_map(|text| identifiers(text)).map(str::to_owned).collect();
+        let names: BTreeSet<String> = texts.iter().flat_map(|text| identifiers(text)).map(str::to_owned).collect();
 
         let shown = context.neighbours.iter().chain(&context.callee).flat_map(|other| &other.method.prose);
         let tags = context.tags.iter().map(|(_, tag)| *tag);

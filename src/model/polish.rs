@@ -1,6 +1,6 @@
 //! Small, certain corrections of the model's prose.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 /// Verbs that often open a summary and are rarely a noun there.
 const VERBS: &str = "\
@@ -47,19 +47,23 @@ pub(super) fn third_person(summary: &str) -> String {
     words.join(" ")
 }
 
-/// Puts each of `names` that cannot be an English word between backticks.
-pub(super) fn mark_names(prose: &str, names: &HashSet<String>) -> String {
+/// Gives each name in `prose` the spelling that it has in `names`, and backticks if it cannot be an English word.
+pub(super) fn mark_names(prose: &str, names: &BTreeSet<String>) -> String {
+    let real = |text: &str| {
+        let joined = text.replace(' ', "");
+        // `Cart` and `cart` are both right in their places, so the first letter is never changed.
+        let is_it = |name: &&String| name.eq_ignore_ascii_case(&joined) && name.bytes().next() == joined.bytes().next();
+        names.get(text).or_else(|| names.iter().find(is_it)).cloned()
+    };
     let mark = |word: &str| {
         let name = word.trim_end_matches([',', ';', ':']);
-        if is_compound(name) && names.contains(name) {
-            format!("`{name}`{}", &word[name.len()..])
-        } else {
-            word.to_owned()
-        }
+        real(name)
+            .filter(|_| is_compound(name))
+            .map_or(word.to_owned(), |real| format!("`{real}`{}", &word[name.len()..]))
     };
     let spans = prose.split('`').enumerate().map(|(index, span)| match index % 2 {
         0 => span.split(' ').map(mark).collect::<Vec<_>>().join(" "),
-        _ => span.to_owned(),
+        _ => real(span).unwrap_or(span.to_owned()),
     });
     spans.collect::<Vec<_>>().join("`")
 }
@@ -101,7 +105,8 @@ mod tests {
 
     #[test]
     fn only_real_names_are_marked() {
-        let names = ["maxSize".to_owned(), "size".to_owned()].into();
+        let names = ["maxSize".to_owned(), "size".to_owned(), "ASTnode".to_owned()].into();
+        assert_eq!(mark_names("an `As tnode` or AstNode", &names), "an `ASTnode` or `ASTnode`");
         assert_eq!(
             mark_names("the size of maxSize, `a maxSize` or minSize", &names),
             "the size of `maxSize`, `a maxSize` or minSize"

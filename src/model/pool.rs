@@ -5,6 +5,7 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 use ort::environment::Environment;
+use rayon::prelude::*;
 
 use super::Model;
 use super::config::Arithmetic;
@@ -13,7 +14,7 @@ use super::engine::{Engine, EngineOptions};
 /// Each engine holds its own copy of the weights.
 const MAX_ENGINES: usize = 6;
 /// A further engine is loaded only for this many more methods.
-const METHODS_PER_ENGINE: usize = 12;
+const METHODS_PER_ENGINE: usize = 2;
 /// Starting CUDA takes seconds, in which a CPU writes this many comments.
 const MIN_METHODS_FOR_CUDA: usize = 200;
 
@@ -60,7 +61,11 @@ impl EnginePool {
     }
 
     pub fn with(environment: &Environment, model: &Model, options: EngineOptions, count: usize) -> Result<Self> {
-        let engines = (0..count).map(|_| Engine::load(environment, model, options)).collect::<Result<_>>()?;
+        let weights = model.weights()?;
+        let engines = (0..count)
+            .into_par_iter()
+            .map(|_| Engine::load(environment, model, &weights, options))
+            .collect::<Result<_>>()?;
         Ok(Self { idle: Mutex::new(engines), threads: rayon::ThreadPoolBuilder::new().num_threads(count).build()? })
     }
 

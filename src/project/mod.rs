@@ -11,6 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
+use rayon::prelude::*;
 
 use crate::context::{Outline, PathIndex};
 use crate::files::{self, relative_name};
@@ -117,7 +118,7 @@ impl Project {
         let outline = |path: &str| {
             self.outlines.get(path, || self.parse_working_file(path).map(|file| Outline::of(&file)).unwrap_or_default())
         };
-        index.related(path, file).into_iter().map(outline).collect()
+        index.related(path, file).into_par_iter().map(outline).collect()
     }
 
     /// Other files only add knowledge, so one that cannot be read is passed over.

@@ -74,7 +74,7 @@ fn text(random: &mut Rng, parts: &[&str], most: usize) -> String {
 }
 
 fn style() -> Style {
-    Style::of(&JavaFile::parse(Vec::new(), TripleSlash::Comment).unwrap(), Some(40))
+    Style::of(&JavaFile::parse(Vec::new(), TripleSlash::Comment).unwrap(), 40)
 }
 
 fn in_class(comment: &[u8]) -> Vec<u8> {

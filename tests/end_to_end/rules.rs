@@ -195,6 +195,17 @@ fn a_stale_tag_is_wrong_in_private_code_and_tests() {
 }
 
 #[test]
+fn the_width_comes_from_other_files_when_a_file_shows_none() {
+    let method =
+        "public void registerDefaultConnectionPoolListenerFactoryForTheCurrentApplicationContextAndItsParent() {}";
+    let sandbox = Sandbox::new();
+    sandbox.write("B.java", format!("/**\n{} */\nclass B {{}}", format!(" *{}\n", " word".repeat(15)).repeat(12)));
+    sandbox.write("A.java", class(method));
+    sandbox.apply(&["."]);
+    assert!(sandbox.read("A.java").lines().all(|line| line.len() <= 80 || line.contains(method)));
+}
+
+#[test]
 fn new_comments_take_the_habits_of_their_file() {
     let neighbour = "/**\n * Opens the door.\n * @param key The key.\n */\npublic void open(int key) {}\n\n/**\n * Waits.\n */\npublic void pause() {}\n";
     let written = applied(&class(&format!("{neighbour}\npublic void close(int key) {{}}\n\npublic void stop() {{}}")));

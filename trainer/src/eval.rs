@@ -8,11 +8,12 @@ use comgen::javadoc::Slot;
 use comgen::model::config::Arithmetic;
 use comgen::model::engine::EngineOptions;
 use comgen::model::{Draft, EnginePool, Model, ModelSource, Request, runtime};
+use comgen::words::Stems;
 use rayon::prelude::*;
 use serde_json::json;
 
 use crate::corpus::{self, Split};
-use crate::examples::{self, ContextUse};
+use crate::examples::{self, ContextUse, Target};
 use crate::metrics;
 
 #[derive(clap::Args)]
@@ -34,20 +35,16 @@ pub struct Args {
     dump: Option<PathBuf>,
 }
 
-/// A method, what its author wrote, and what the model wrote.
-pub struct Answer {
-    pub path: String,
-    pub code: String,
-    pub slots: Vec<(String, Draft)>,
-}
-
 pub fn run(args: &Args) -> Result<()> {
     let model = Model::open(ModelSource::Folder(args.model.clone()))?;
     let pool = engines(&model, if args.float { Arithmetic::Float } else { Arithmetic::Int8 })?;
-    let answers = answers(&model, &pool, &args.corpus, args.context, args.methods)?;
+    let questions = questions(&model, &args.corpus, args.context, args.methods)?;
+    let answers = answers(&model, &pool, &questions)?;
 
     let mut scores: BTreeMap<&str, Vec<[f64; 2]>> = BTreeMap::new();
-    for (reference, draft) in answers.iter().flat_map(|answer| &answer.slots) {
+    for (reference, draft) in
+        questions.iter().zip(&answers).flat_map(|(question, drafts)| question.references.iter().zip(drafts))
+    {
         let (guess, reference) = (metrics::words(&draft.prose), metrics::words(reference));
         scores
             .entry(kind(&draft.slot))
@@ -60,14 +57,12 @@ pub fn run(args: &Args) -> Result<()> {
         println!("{kind:8} {:9} {:6.1} {:8.1}", scores.len(), mean(0), mean(1));
     }
     if let Some(path) = &args.dump {
-        let slot = |(reference, draft): &(String, Draft)| json!({"slot": draft.slot.label(), "reference": reference, "prose": draft.prose, "confidence": draft.confidence, "objection": draft.objection, "signals": draft.signals, "debug": draft.debug});
-        let line = |answer: &Answer| {
-            format!(
-                "{}\n",
-                json!({"path": answer.path, "code": answer.code, "slots": answer.slots.iter().map(slot).collect::<Vec<_>>()})
-            )
+        let slot = |(reference, draft): (&String, &Draft)| json!({"slot": draft.slot.label(), "reference": reference, "prose": draft.prose, "confidence": draft.confidence, "objection": draft.objection});
+        let line = |(question, drafts): (&Question, &Vec<Draft>)| {
+            let slots: Vec<_> = question.references.iter().zip(drafts).map(slot).collect();
+            format!("{}\n", json!({"path": question.path, "code": question.code, "slots": slots}))
         };
-        comgen::files::write_atomically(path, answers.iter().map(line).collect::<String>().as_bytes())?;
+        comgen::files::write_atomically(path, questions.iter().zip(&answers).map(line).collect::<String>().as_bytes())?;
     }
     Ok(())
 }
@@ -78,37 +73,48 @@ pub fn engines(model: &Model, arithmetic: Arithmetic) -> Result<EnginePool> {
     EnginePool::with(&runtime::load(&runtime::find_or_install()?)?, model, options, rayon::current_num_threads())
 }
 
-/// The model's answers for a fixed sample of the validation projects' methods.
-pub fn answers(
-    model: &Model,
-    pool: &EnginePool,
-    corpus: &Path,
-    context: ContextUse,
-    count: usize,
-) -> Result<Vec<Answer>> {
-    let mut questions = Vec::new();
+/// A method of a validation project.
+pub struct Question {
+    path: String,
+    code: String,
+    /// The words of its class's name and of its signature.
+    pub names: Stems,
+    /// What its author wrote for each slot.
+    pub references: Vec<String>,
+    pub request: Request,
+}
+
+/// A fixed sample, weighted as training is.
+pub fn questions(model: &Model, corpus: &Path, context: ContextUse, count: usize) -> Result<Vec<Question>> {
+    let mut all = Vec::new();
     for project in corpus::read(corpus)?.iter().filter(|project| project.split == Split::Validation) {
-        questions.extend(examples::map_targets(project, context, |target| {
-            let (slots, references): (Vec<Slot>, Vec<String>) = target.prose.into_iter().unzip();
-            let request = Request::new(model, target.file, target.method, &target.context, slots);
-            (
-                target.weight,
-                format!("{}/{}", project.name, target.path),
-                target.file.text(target.method.range.clone()).into_owned(),
-                references,
-                request,
-            )
-        })?);
+        all.extend(examples::map_targets(
+            project,
+            context,
+            |Target { path, file, method, context, prose, weight }| {
+                let (slots, references) = prose.into_iter().unzip();
+                let signature =
+                    file.text(method.range.start..method.body.as_ref().map_or(method.range.end, |body| body.start));
+                let question = Question {
+                    path: format!("{}/{path}", project.name),
+                    code: file.text(method.range.clone()).into_owned(),
+                    names: Stems::of([&*signature, &file.owner(method).name]),
+                    references,
+                    request: Request::new(model, file, method, &context, slots),
+                };
+                (weight, Some(question))
+            },
+        )?);
     }
-    ensure!(!questions.is_empty(), "the corpus has no validation project; build it from at least two projects");
-    let mut sample = examples::weighted_order(questions.iter().map(|(weight, ..)| *weight), 0);
-    sample.truncate(count);
-    let answer = |&index: &usize| {
-        let (_, path, code, references, request) = &questions[index];
-        let drafts = pool.with_engine(|engine| request.answer(model, engine))?;
-        Ok(Answer { path: path.clone(), code: code.clone(), slots: references.iter().cloned().zip(drafts).collect() })
-    };
-    pool.install(|| sample.par_iter().map(answer).collect())
+    ensure!(!all.is_empty(), "the corpus has no validation project; build it from at least two projects");
+    let order = examples::weighted_order(all.iter().map(|(weight, _)| *weight), 0);
+    Ok(order.into_iter().take(count).filter_map(|index| all[index].1.take()).collect())
+}
+
+pub fn answers(model: &Model, pool: &EnginePool, questions: &[Question]) -> Result<Vec<Vec<Draft>>> {
+    pool.install(|| {
+        questions.par_iter().map(|question| pool.with_engine(|engine| question.request.answer(model, engine))).collect()
+    })
 }
 
 fn kind(slot: &Slot) -> &'static str {

@@ -1,5 +1,6 @@
 //! Builds the corpus, trains comgen's model, exports it to ONNX and evaluates it.
 
+mod calibrate;
 mod corpus;
 mod device;
 mod eval;
@@ -8,6 +9,7 @@ mod export;
 mod logistic;
 mod metrics;
 mod network;
+mod speed;
 mod staleness;
 #[cfg(test)]
 mod tests;
@@ -26,6 +28,10 @@ enum Command {
     Train(train::Args),
     /// Write a run as a model that `comgen --model` runs
     Export(export::Args),
+    /// Fit a model's confidence on the projects that were kept out of training
+    Calibrate(calibrate::Args),
+    /// Time generation in ONNX Runtime against the same search in libtorch's eager mode
+    Speed(speed::Args),
     /// Score a model on the projects that were kept out of training
     Eval(eval::Args),
     /// Collect changed methods, labelled by what their authors did with the Javadoc
@@ -41,6 +47,8 @@ impl Command {
             Command::Train(args) => train::run(&args),
             Command::Changes(args) => staleness::mine::run(&args),
             Command::Staleness(args) => staleness::run(&args),
+            Command::Calibrate(args) => calibrate::run(&args),
+            Command::Speed(args) => speed::run(&args),
             Command::Eval(args) => eval::run(&args),
             Command::Export(args) => export::run(&args),
         }

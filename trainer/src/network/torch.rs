@@ -1,15 +1,42 @@
 //! Runs the network with libtorch.
 
+use comgen::model::tensors::EncoderArrays;
 use tch::{Kind, Tensor};
 
-use super::Ops;
 use super::parameters::Parameters;
+use super::{EncoderInputs, Ops};
 
 pub const NORM_EPSILON: f64 = 1e-6;
 
 pub struct Torch<'a> {
     pub parameters: &'a Parameters,
     pub dropout: f64,
+}
+
+impl Torch<'_> {
+    pub fn ids(&self, values: &[i64], size: &[i64]) -> Tensor {
+        Tensor::from_slice(values).view(size).to(self.parameters["pieces"].device())
+    }
+
+    /// The encoder's inputs, and the twins that the decoder takes.
+    pub fn encoder_inputs(
+        &self,
+        arrays: &EncoderArrays,
+        [batch, fine, upper]: [i64; 3],
+    ) -> (EncoderInputs<Tensor>, Tensor) {
+        let like = &self.parameters["pieces"];
+        let floats = |values: &[f32], size: [i64; 3]| {
+            Tensor::from_slice(values).view(size).to(like.device()).to_kind(like.kind())
+        };
+        let inputs = EncoderInputs {
+            pieces: self.ids(&arrays.pieces, &[batch, fine]),
+            features: self.ids(&arrays.features, &[batch, fine, 3]),
+            upper_types: self.ids(&arrays.upper_types, &[batch, upper]),
+            pooling: floats(&arrays.pooling, [batch, upper, fine]),
+            relations: self.ids(&arrays.relations, &[batch, fine + upper, fine + upper]),
+        };
+        (inputs, floats(&arrays.twins, [batch, fine, fine]))
+    }
 }
 
 impl Ops for Torch<'_> {

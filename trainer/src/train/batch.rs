@@ -3,12 +3,12 @@
 use comgen::model::config::{Architecture, Shape};
 use comgen::model::tensors::{EncoderArrays, PieceTree};
 use comgen::model::vocabulary::PAD;
-use tch::{Device, Kind, Reduction, Tensor};
+use tch::{Reduction, Tensor};
 
 use crate::examples::{self, Example};
 use crate::network::parameters::HIDDEN_BIAS;
 use crate::network::torch::Torch;
-use crate::network::{DecoderInputs, EncoderInputs, Network};
+use crate::network::{DecoderInputs, Network};
 
 /// Lengths are padded to multiples of this, because each new shape costs a compiled kernel.
 const LENGTH_STEP: usize = 8;
@@ -61,15 +61,12 @@ pub struct Batch {
 
 impl Batch {
     pub fn new(examples: &[&Example], architecture: Architecture) -> Self {
-        let longest = |length: fn(&Example) -> usize| {
+        let longest = |length: &dyn Fn(&Example) -> usize| {
             examples.iter().map(|e| length(e)).max().unwrap_or(0).next_multiple_of(LENGTH_STEP)
         };
-        let fine = longest(|example| example.input.pieces.len());
-        let upper = match architecture {
-            Architecture::PaFormer => longest(|example| example.input.tokens.len() + example.input.statements.len()),
-            Architecture::Transformer => 0,
-        };
-        let written = longest(Example::decoder_length);
+        let fine = longest(&|example| example.input.pieces.len());
+        let upper = longest(&|example| example.input.upper_length(architecture));
+        let written = longest(&Example::decoder_length);
         let mut batch = Self {
             examples: examples.len(),
             labels: examples.iter().flat_map(|example| &example.slots).map(|(_, target)| target.len()).sum(),
@@ -99,31 +96,22 @@ impl Batch {
 
     /// The summed negative log-likelihood of the authors' prose.
     pub fn loss(&self, ops: &Torch, shape: Shape) -> Tensor {
-        let (device, kind): (Device, Kind) = (ops.parameters["pieces"].device(), ops.parameters["pieces"].kind());
         let (batch, [fine, upper, written]) = (self.examples as i64, self.lengths);
-        let ids = |values: &[i64], size: &[i64]| Tensor::from_slice(values).view(size).to(device);
-        let floats = |values: &[f32], size: &[i64]| Tensor::from_slice(values).view(size).to(device).to_kind(kind);
-
-        let inputs = EncoderInputs {
-            pieces: ids(&self.encoder.pieces, &[batch, fine]),
-            features: ids(&self.encoder.features, &[batch, fine, 3]),
-            upper_types: ids(&self.encoder.upper_types, &[batch, upper]),
-            pooling: floats(&self.encoder.pooling, &[batch, upper, fine]),
-            relations: ids(&self.encoder.relations, &[batch, fine + upper, fine + upper]),
-        };
+        let kind = ops.parameters["pieces"].kind();
+        let (inputs, twins) = ops.encoder_inputs(&self.encoder, [batch, fine, upper]);
         let network = Network { ops, shape };
         let (log_probabilities, _) = network.decode(&DecoderInputs {
-            pieces: ids(&self.decoder_pieces, &[batch, written]),
-            relations: ids(&self.decoder_relations, &[batch, written, written]),
+            pieces: ops.ids(&self.decoder_pieces, &[batch, written]),
+            relations: ops.ids(&self.decoder_relations, &[batch, written, written]),
             past: Vec::new(),
             memory: &network.encode(&inputs),
             source_pieces: &inputs.pieces,
-            source_twins: &floats(&self.encoder.twins, &[batch, fine, fine]),
+            source_twins: &twins,
             source_mask: Some(
                 &(inputs.pieces.eq(i64::from(PAD)).to_kind(kind) * HIDDEN_BIAS).view([batch, 1, 1, fine]),
             ),
         });
-        let labels = ids(&self.next_pieces, &[batch * written]);
+        let labels = ops.ids(&self.next_pieces, &[batch * written]);
         log_probabilities.flatten(0, 1).g_nll_loss::<Tensor>(&labels, None, Reduction::Sum, NO_LABEL)
     }
 }

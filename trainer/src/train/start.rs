@@ -55,6 +55,7 @@ fn begin(args: &Args, projects: &[&Project], device: Device) -> Result<Checkpoin
             format_version: FORMAT_VERSION,
             network,
             training: Training::default(),
+            confidence: Default::default(),
             files: Default::default(),
         };
         (config, vocabulary, weights)
