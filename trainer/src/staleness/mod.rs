@@ -16,8 +16,8 @@ use rayon::prelude::*;
 use crate::{eval, logistic};
 use mine::Case;
 
-/// The share of sound comments that may be flagged on the projects that are kept apart.
-const FALSE_ALARM_BUDGET: f32 = 0.035;
+/// The share of flagged phrases that authors went on to change. They miss many, so the true share is higher.
+const MIN_PRECISION: f32 = 0.5;
 /// Releases hold too few of these to learn from, and each is a plain contradiction, so they start out trusted.
 const SURE_SIGNS: [Sign; 8] = [
     Sign::MeaningReversed,
@@ -63,10 +63,9 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some(path) = &args.fit {
         let learning: Vec<Observed> = observed.extract_if(.., |case| !case.is_kept_apart).collect();
         (weights.diff_only, weights.with_model) = (fit(&learning, false), fit(&learning, true));
-        let within_budget = |threshold: &f32| {
-            flagged(&observed, &Weights { threshold: *threshold, ..weights.clone() }, true, false) <= FALSE_ALARM_BUDGET
-        };
-        weights.threshold = (1..100).map(|percent| percent as f32 / 100.0).find(within_budget).unwrap_or(1.0);
+        let mut thresholds = (1..100).map(|percent| percent as f32 / 100.0);
+        weights.threshold =
+            thresholds.find(|&threshold| precision(&observed, &weights, threshold) >= MIN_PRECISION).unwrap_or(1.0);
         comgen::files::write_atomically(path, (serde_json::to_string_pretty(&weights)? + "\n").as_bytes())?;
     }
     let outdated = observed.iter().filter(|case| case.is_outdated).count();
@@ -120,6 +119,16 @@ fn fit(cases: &[Observed], with_model: bool) -> Logistic {
     let fitted = logistic::fit(&rows, &prior, 8.0);
     let losses = std::array::from_fn(|index| fitted[signs.len() + index]);
     Logistic { signs: signs.into_iter().zip(fitted).collect(), losses }
+}
+
+fn precision(cases: &[Observed], weights: &Weights, threshold: f32) -> f32 {
+    let labels = cases.iter().flat_map(|case| {
+        let flagged =
+            case.doubts.iter().filter(|(doubt, _)| doubt.probability(weights, Some(&case.surprise)) >= threshold);
+        flagged.filter_map(|(_, label)| *label)
+    });
+    let labels: Vec<bool> = labels.collect();
+    labels.iter().filter(|label| **label).count() as f32 / labels.len().max(1) as f32
 }
 
 /// The share of the outdated cases, or of the sound ones, that get a finding.
