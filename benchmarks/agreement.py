@@ -77,7 +77,9 @@ def main() -> None:
             (scratch / ".comgen.yml").write_text(SETTINGS)
             theirs, unparsed = checkstyle_findings(project, scratch)
             command = [str(COMGEN), "check", "--all-methods", "--format=json", f"--config={name}/.comgen.yml", "."]
-            ours = [(project / f["path"], f["line"], f["rule"]) for f in json.loads(output(command, project))["findings"]]
+            ours = [
+                (project / f["path"], f["line"], f["rule"]) for f in json.loads(output(command, project))["findings"]
+            ]
         starts = {path: method_starts(path.read_bytes()) for path in set(project.rglob("*.java")) - unparsed}
         verdicts: dict[tuple[Path, int], tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
         for side, findings in enumerate((ours, theirs)):

@@ -20,7 +20,9 @@ def checkstyle(checks: str, scratch: Path) -> list[str]:
             f"<artifactId>checkstyle</artifactId><version>{CHECKSTYLE_VERSION}</version>"
             "</dependency></dependencies></project>"
         )
-        subprocess.run(["mvn", "-q", "-B", "dependency:build-classpath", "-Dmdep.outputFile=classpath"], cwd=CHECKSTYLE, check=True)
+        subprocess.run(
+            ["mvn", "-q", "-B", "dependency:build-classpath", "-Dmdep.outputFile=classpath"], cwd=CHECKSTYLE, check=True
+        )
     (scratch / "checkstyle.xml").write_text(
         '<!DOCTYPE module PUBLIC "-//Checkstyle//DTD Checkstyle Configuration 1.3//EN" "configuration_1_3.dtd">'
         '<module name="Checker"><property name="haltOnException" value="false"/>'

@@ -16,8 +16,7 @@ from peers import COMGEN, checkstyle, output
 
 CHECKS = '<module name="MissingJavadocMethod"/><module name="JavadocMethod"/>'
 NEW_METHODS = [
-    "public int countEntries(String prefix) { int n = 0; for (String key : keys) { if (key.startsWith(prefix)) n++; }"
-    " return n; }",
+    "public long countEntries(String prefix) { return keys.stream().filter(k -> k.startsWith(prefix)).count(); }",
     "public void resetState() { cache.clear(); started = false; }",
     "public boolean containsAll(List<String> names) { return known.containsAll(names); }",
 ]

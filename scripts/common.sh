@@ -23,9 +23,9 @@ sha256() {
     if command -v sha256sum >/dev/null; then sha256sum "$@"; else shasum --algorithm 256 "$@"; fi
 }
 
-# Puts the Python tools of the tests and linters on the PATH, installing them when their list has changed.
+# Puts the Python tools of the tests, benchmarks and linters on the PATH, installing them when their list has changed.
 use_python_tools() {
-    local tools=$root/target/python-tools requirements=$root/tests/integration/requirements.txt
+    local tools=$root/target/python-tools requirements=$root/scripts/requirements.txt
     if ! cmp -s "$requirements" "$tools/requirements.txt"; then
         python3 -m venv "$tools"
         "$tools/bin/pip" install --quiet --requirement "$requirements"

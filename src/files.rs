@@ -46,6 +46,12 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
         let mut file =
             tempfile::Builder::new().prefix(".comgen-").make_in(folder, |path| std::fs::File::create_new(path))?;
         if let Ok(old) = path.metadata() {
+            // Root in a container must not take over a user's file. Anyone else may not give a file away, and keeps it.
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                let _ = fchown(file.as_file(), Some(old.uid()), Some(old.gid()));
+            }
             file.as_file().set_permissions(old.permissions())?;
         }
         file.write_all(bytes)?;

@@ -87,6 +87,15 @@ impl Stems {
         for text in texts {
             stems.extend(alphanumeric(text.as_ref()).map(stem));
         }
+        Self::sorted(stems)
+    }
+
+    /// Takes each of `words` whole, without splitting it.
+    pub fn of_whole<'a>(words: impl Iterator<Item = &'a str>) -> Self {
+        Self::sorted(words.map(stem).collect())
+    }
+
+    fn sorted(mut stems: Vec<u32>) -> Self {
         stems.sort_unstable();
         stems.dedup();
         stems.shrink_to_fit();

@@ -1,13 +1,15 @@
 //! Runs the encoder and the decoder in ONNX Runtime.
 
+use std::fmt::Debug;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use ort::environment::Environment;
 use ort::ep::CUDA;
+use ort::memory::{AllocationDevice, AllocatorType, MemoryInfo, MemoryType};
+use ort::session::Session;
 use ort::session::builder::GraphOptimizationLevel;
-use ort::session::{Session, SessionInputValue};
-use ort::value::{DynValue, Tensor};
+use ort::value::{DynValue, PrimitiveTensorElementType, Tensor};
 
 use super::Model;
 use super::config::{Arithmetic, Shape, WEIGHTS_FILE};
@@ -15,6 +17,8 @@ use super::input::Input;
 use super::search::Decoder;
 use super::tensors::{EncoderArrays, PieceTree};
 use super::vocabulary::PAD;
+
+const PROBABILITIES: &str = "log_probabilities";
 
 /// How and where to run a network.
 #[derive(Clone, Copy)]
@@ -30,6 +34,7 @@ pub struct Engine {
     encoder: Session,
     decoder: Session,
     shape: Shape,
+    use_cuda: bool,
 }
 
 impl Engine {
@@ -62,7 +67,7 @@ impl Engine {
         };
         let [encoder, decoder] = options.arithmetic.graph_files();
         let (encoder, decoder) = rayon::join(|| session(encoder), || session(decoder));
-        Ok(Self { encoder: encoder?, decoder: decoder?, shape: model.config.network })
+        Ok(Self { encoder: encoder?, decoder: decoder?, shape: model.config.network, use_cuda: options.use_cuda })
     }
 
     /// Runs the encoder.
@@ -71,21 +76,43 @@ impl Engine {
         let upper = input.upper_length(self.shape.architecture);
         let mut arrays = EncoderArrays::default();
         arrays.push(input, fine, upper);
-        let source_pieces = Tensor::from_array(([1, fine], arrays.pieces))?.into_dyn();
-        let mut outputs = self.encoder.run(ort::inputs! {
-            "source_pieces" => &source_pieces,
-            "features" => Tensor::from_array(([1, fine, 3], arrays.features))?,
-            "upper_types" => Tensor::from_array(([1, upper], arrays.upper_types))?,
-            "pooling" => Tensor::from_array(([1, upper, fine], arrays.pooling))?,
-            "relations" => Tensor::from_array(([1, fine + upper, fine + upper], arrays.relations))?,
-        })?;
-        let names: Vec<String> = outputs.keys().map(str::to_owned).collect();
-        let mut memory: Vec<_> =
-            names.into_iter().filter_map(|name| outputs.remove(&name).map(|value| (name, value))).collect();
-        memory.push(("source_pieces".into(), source_pieces));
-        memory.push(("source_twins".into(), Tensor::from_array(([1, fine, fine], arrays.twins))?.into_dyn()));
-        Ok(Reading { decoder: &mut self.decoder, shape: self.shape, memory, past: Vec::new(), read: 0 })
+        let mut inputs = vec![
+            tensor("source_pieces", [1, fine], arrays.pieces)?,
+            tensor("features", [1, fine, 3], arrays.features)?,
+            tensor("upper_types", [1, upper], arrays.upper_types)?,
+            tensor("pooling", [1, upper, fine], arrays.pooling)?,
+            tensor("relations", [1, fine + upper, fine + upper], arrays.relations)?,
+        ];
+        let mut memory = run(&mut self.encoder, &inputs, self.use_cuda)?;
+        memory.extend([inputs.swap_remove(0), tensor("source_twins", [1, fine, fine], arrays.twins)?]);
+        Ok(Reading { engine: self, memory, past: Vec::new(), read: 0 })
     }
+}
+
+type Named = (String, DynValue);
+
+fn tensor<T: PrimitiveTensorElementType + Clone + Debug + 'static, const N: usize>(
+    name: &str,
+    size: [usize; N],
+    values: Vec<T>,
+) -> Result<Named> {
+    Ok((name.to_owned(), Tensor::from_array((size, values))?.into_dyn()))
+}
+
+/// Runs a graph. Only the probabilities come back to the CPU: keys and values stay on the device, for the next step.
+fn run<'a>(session: &mut Session, inputs: impl IntoIterator<Item = &'a Named>, use_cuda: bool) -> Result<Vec<Named>> {
+    let mut binding = session.create_binding()?;
+    for (name, value) in inputs {
+        binding.bind_input(name, value)?;
+    }
+    let names: Vec<String> = session.outputs().iter().map(|output| output.name().to_owned()).collect();
+    for name in &names {
+        let device = if use_cuda && name != PROBABILITIES { AllocationDevice::CUDA } else { AllocationDevice::CPU };
+        binding
+            .bind_output_to_device(name, &MemoryInfo::new(device, 0, AllocatorType::Device, MemoryType::Default)?)?;
+    }
+    let mut outputs = session.run_binding(&binding)?;
+    Ok(names.into_iter().filter_map(|name| outputs.remove(&name).map(|value| (name, value))).collect())
 }
 
 /// Optimising an int8 graph costs more than it saves. It runs only where it is needed: to fold the float weights, and
@@ -104,10 +131,9 @@ fn optimisation_level(options: EngineOptions) -> GraphOptimizationLevel {
 
 /// The decoder's state for one method.
 pub struct Reading<'engine> {
-    decoder: &'engine mut Session,
-    shape: Shape,
-    memory: Vec<(String, DynValue)>,
-    past: Vec<(String, DynValue)>,
+    engine: &'engine mut Engine,
+    memory: Vec<Named>,
+    past: Vec<Named>,
     /// How many nodes of the tree `past` covers.
     read: usize,
 }
@@ -115,12 +141,12 @@ pub struct Reading<'engine> {
 impl Decoder for Reading<'_> {
     fn restart(&mut self) -> Result<PieceTree> {
         // The cache starts with one position that nothing attends to, so that it is never an empty tensor.
-        let (heads, head_width) = (self.shape.heads, self.shape.width / self.shape.heads);
+        let Shape { width, heads, decoder_layers, .. } = self.engine.shape;
+        let (heads, head_width) = (heads as usize, (width / heads) as usize);
         self.past.clear();
-        for layer in 0..self.shape.decoder_layers {
+        for layer in 0..decoder_layers {
             for (part, size) in [("keys", [1, heads, head_width, 1]), ("values", [1, heads, 1, head_width])] {
-                let zeros = Tensor::from_array((size, vec![0f32; self.shape.width as usize]))?;
-                self.past.push((format!("past.{layer}.{part}"), zeros.into_dyn()));
+                self.past.push(tensor(&format!("past.{layer}.{part}"), size, vec![0f32; heads * head_width])?);
             }
         }
         let mut tree = PieceTree::default();
@@ -131,18 +157,18 @@ impl Decoder for Reading<'_> {
     fn step(&mut self, tree: &PieceTree) -> Result<Vec<f32>> {
         let (total, new) = (tree.pieces.len(), tree.pieces.len() - self.read);
         let pieces: Vec<i64> = tree.pieces[self.read..].iter().map(|&piece| piece.into()).collect();
-        let mut inputs = ort::inputs! {
-            "pieces" => Tensor::from_array(([1, new], pieces))?,
-            "relations" => Tensor::from_array(([1, new, total], tree.relations(self.read, total)))?,
-        };
-        let kept = self.memory.iter().chain(&self.past);
-        inputs.extend(kept.map(|(name, value)| (name.as_str().into(), SessionInputValue::from(value))));
-        let mut outputs = self.decoder.run(inputs)?;
-        for (name, value) in &mut self.past {
-            *value = outputs.remove(name.replacen("past", "present", 1)).context("the decoder returns no cache")?;
-        }
+        let own = [
+            tensor("pieces", [1, new], pieces)?,
+            tensor("relations", [1, new, total], tree.relations(self.read, total))?,
+        ];
+        let inputs = own.iter().chain(&self.memory).chain(&self.past);
+        let mut outputs = run(&mut self.engine.decoder, inputs, self.engine.use_cuda)?;
+        let (_, probabilities) = outputs
+            .extract_if(.., |(name, _)| name == PROBABILITIES)
+            .next()
+            .context("the decoder gives no probabilities")?;
+        self.past = outputs.into_iter().map(|(name, value)| (name.replacen("present", "past", 1), value)).collect();
         self.read = total;
-        let log_probabilities = outputs.get("log_probabilities").context("the decoder returns no probabilities")?;
-        Ok(log_probabilities.try_extract_tensor::<f32>()?.1.to_vec())
+        Ok(probabilities.try_extract_tensor::<f32>()?.1.to_vec())
     }
 }

@@ -13,10 +13,10 @@ const ALWAYS_KNOWN: [&str; 8] = ["null", "true", "false", "this", "String", "Obj
 
 /// What a sentence about one method is checked against.
 pub(super) struct Facts {
-    /// The identifiers and literals of the method, and the names of its class and supertypes.
+    /// The identifiers of the method, and the names of its class and supertypes.
     pub names: BTreeSet<String>,
-    /// The same for the method and its context, in lower case.
-    known: HashSet<String>,
+    /// The whole identifiers and words of the method and its context.
+    known: Stems,
     name: Stems,
     /// The words of the method, its class's name and the fields that it uses.
     pub own_words: Stems,
@@ -40,24 +40,21 @@ impl Facts {
             .map(|(_, prose)| prose.as_str())
             .chain(fields.clone())
             .chain([context.class_summary, &context.note]);
-        let mut known: HashSet<String> = prose
-            .flat_map(identifiers)
-            .chain(names.iter().map(String::as_str))
-            .chain(ALWAYS_KNOWN)
-            .map(str::to_lowercase)
-            .collect();
         // A neighbour's parameter is no part of this method, though the context names it.
-        for parameter in context.neighbours.iter().flat_map(|other| &other.method.sketch.parameters) {
-            if !names.iter().any(|name| name.eq_ignore_ascii_case(&parameter.name)) {
-                known.remove(&parameter.name.to_lowercase());
-            }
-        }
+        let parameters = context.neighbours.iter().flat_map(|other| &other.method.sketch.parameters);
+        let foreign = Stems::of_whole(parameters.map(|parameter| parameter.name.as_str()));
+        let in_context = prose.flat_map(identifiers).filter(|word| !foreign.contains(word));
+        let known = Stems::of_whole(in_context.chain(names.iter().map(String::as_str)).chain(ALWAYS_KNOWN));
         Self {
             known,
             name: Sketch::of(file, method).name_stems,
             own_words: Stems::of(names.iter().map(String::as_str).chain(fields).chain([context.note.as_str()])),
             neighbour_names: Stems::of(context.neighbours.iter().map(|other| &other.method.sketch.name)),
-            names,
+            // A run holds the facts of every method at once, and only these names can be misspelt.
+            names: names
+                .into_iter()
+                .filter(|name| name.contains(|c: char| c.is_ascii_uppercase() || c == '_'))
+                .collect(),
         }
     }
 
@@ -88,10 +85,7 @@ impl Facts {
                 index % 2 == 1 || is_compound(word) || word.parse::<u32>().is_ok_and(|number| number > 1)
             })
         });
-        let is_known = |name: &str| {
-            self.known.contains(name) || name.strip_suffix('s').is_some_and(|one| self.known.contains(one))
-        };
-        named.find(|name| !is_known(&name.to_lowercase()) && !self.own_words.contains(name))
+        named.find(|name| !self.known.contains(name) && !self.own_words.contains(name))
     }
 
     fn opposite<'prose>(&self, slot: &Slot, prose: &'prose str) -> Option<&'prose str> {
