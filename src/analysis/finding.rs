@@ -118,3 +118,9 @@ impl FileReport {
         }
     }
 }
+
+impl std::fmt::Display for Skipped {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&crate::report::printable(&format!("skipped {}: {}", self.path, self.reason)))
+    }
+}

@@ -95,7 +95,7 @@ fn write_table(packages: &BTreeMap<&str, Count>, total: Count, analysis: &Analys
         )?;
     }
     for skipped in &analysis.skipped {
-        writeln!(out, "skipped {}: {}", printable(&skipped.path), printable(&skipped.reason))?;
+        writeln!(out, "{skipped}")?;
     }
     Ok(())
 }

@@ -39,7 +39,7 @@ pub(super) fn run(args: &Args, built_in: ModelSource) -> Result<Outcome> {
 
     print(false, |out| write_patch(&session.project, &analysis, policy, out))?;
     for skipped in &analysis.skipped {
-        eprintln!("skipped {}: {}", printable(&skipped.path), printable(&skipped.reason));
+        eprintln!("{skipped}");
     }
     let left = analysis.findings().filter(|(_, method, finding)| !method.fixes(finding, policy)).count();
     if left > 0 {

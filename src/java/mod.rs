@@ -24,6 +24,8 @@ pub use tokens::Token;
 
 /// The largest file that comgen reads. Large generated sources are a few megabytes.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
+/// The most brackets, commas, semicolons and operators in a file. Parsing takes about 500 bytes of memory for each.
+pub const MAX_PUNCTUATION: usize = 2_000_000;
 /// The deepest nesting of type declarations that comgen reads.
 pub const MAX_TYPE_NESTING: usize = 200;
 
@@ -57,6 +59,7 @@ pub struct JavaFile {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unreadable {
     TooLarge,
+    TooDense,
     TooDeep,
     Utf16,
     Binary,
@@ -67,6 +70,7 @@ impl fmt::Display for Unreadable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::TooLarge => write!(f, "the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20),
+            Self::TooDense => write!(f, "the file has more than the limit of {MAX_PUNCTUATION} punctuation marks"),
             Self::TooDeep => write!(f, "types are nested deeper than the limit of {MAX_TYPE_NESTING}"),
             Self::Utf16 => write!(f, "the file is UTF-16 or UTF-32; save it as UTF-8"),
             Self::Binary => write!(f, "the file holds NUL bytes, so it is binary or UTF-16; save it as UTF-8"),
@@ -197,6 +201,10 @@ impl JavaFile {
 fn refuse_unreadable(source: &[u8]) -> Result<(), Unreadable> {
     if source.len() > MAX_FILE_BYTES {
         Err(Unreadable::TooLarge)
+    } else if source.len() > MAX_PUNCTUATION
+        && source.iter().filter(|byte| b",;()[]{}+-=.".contains(byte)).count() > MAX_PUNCTUATION
+    {
+        Err(Unreadable::TooDense)
     } else if [&b"\xFF\xFE"[..], b"\xFE\xFF", b"\0\0\xFE\xFF"].iter().any(|mark| source.starts_with(mark)) {
         Err(Unreadable::Utf16)
     } else if source.find_byte(0).is_some() {

@@ -3,7 +3,7 @@
 use crate::words;
 
 /// Whole lines, in lower case and without punctuation.
-const BOILERPLATE: [&str; 24] = [
+const BOILERPLATE: [&str; 23] = [
     "todo",
     "fixme",
     "tbd",
@@ -21,7 +21,6 @@ const BOILERPLATE: [&str; 24] = [
     "todo auto generated javadoc",
     "todo auto generated method stub",
     "document me",
-    "description",
     "method description",
     "description of the method",
     "description of the parameter",

@@ -50,6 +50,10 @@ struct Entry<'a> {
 
 impl Report<'_> {
     pub fn write(&self, format: Format, out: &mut dyn Write) -> Result<()> {
+        // These formats have no place for it.
+        if matches!(format, Format::Gitlab | Format::Rdjson) {
+            self.analysis.skipped.iter().for_each(|skipped| eprintln!("{skipped}"));
+        }
         match format {
             Format::Text => text::write(self, out),
             Format::Json => json::write(self, out),

@@ -19,7 +19,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
         withheld |= finding.remedy.is_some() && (report.advice.is_none() || finding.needs_consent);
     }
     for skipped in &report.analysis.skipped {
-        writeln!(out, "skipped {}: {}", printable(&skipped.path), printable(&skipped.reason))?;
+        writeln!(out, "{skipped}")?;
     }
     let files = plural(report.analysis.files_examined, "Java file");
     if errors + warnings == 0 {

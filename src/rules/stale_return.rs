@@ -1,4 +1,4 @@
-//! `stale-return`: a constructor or `void` method has a `@return` tag.
+//! `stale-return`: a constructor or `void` method has a `@return` tag, or a method has two.
 //!
 //! The fix removes the tag.
 
@@ -7,7 +7,7 @@ use crate::javadoc::{Javadoc, Slot};
 
 pub(super) fn check(subject: &Subject, doc: &Javadoc, earlier: Option<&Subject>) -> Vec<Violation> {
     if subject.method.return_type.is_some() {
-        return Vec::new();
+        return repeats(subject, doc, earlier);
     }
     let had_result = earlier.is_some_and(|earlier| earlier.method.return_type.is_some());
     let violation = |range, is_old: bool| {
@@ -24,4 +24,14 @@ pub(super) fn check(subject: &Subject, doc: &Javadoc, earlier: Option<&Subject>)
         found.push(violation(doc.description_range.start..doc.description_range.start + "{@return".len(), had_inline));
     }
     found
+}
+
+fn repeats(subject: &Subject, doc: &Javadoc, earlier: Option<&Subject>) -> Vec<Violation> {
+    let violation = |(index, tag)| {
+        let message = format!("the Javadoc of `{}` has `@return` twice", subject.method.name);
+        let is_old =
+            earlier.and_then(|earlier| earlier.doc.as_ref()).is_some_and(|old| old.tags_named("return").count() > 1);
+        Violation { is_old, ..Violation::new(Rule::StaleReturn, &head(tag), message) }.removing(index, doc, false)
+    };
+    doc.tags.iter().enumerate().filter(|(_, tag)| tag.name == "return").skip(1).map(violation).collect()
 }

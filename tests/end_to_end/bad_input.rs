@@ -1,6 +1,6 @@
 //! Input that is broken, or at and past the limits.
 
-use comgen::java::{MAX_FILE_BYTES, MAX_TYPE_NESTING};
+use comgen::java::{MAX_FILE_BYTES, MAX_PUNCTUATION, MAX_TYPE_NESTING};
 
 use crate::sandbox::{Sandbox, class};
 
@@ -14,6 +14,7 @@ fn a_file_that_cannot_be_read_is_named_and_the_run_goes_on() {
         (b"\xCA\xFE\xBA\xBE\0\0\0\x41".to_vec(), "binary"),
         (b"class B {\r  void f() {}\r}\r".to_vec(), "carriage return"),
         (vec![b' '; MAX_FILE_BYTES + 1], "16 MiB"),
+        ("1,".repeat(MAX_PUNCTUATION + 1).into(), "punctuation"),
         (nested(MAX_TYPE_NESTING + 1).into(), "nested deeper"),
     ] {
         let sandbox = Sandbox::new();

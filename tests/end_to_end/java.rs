@@ -119,6 +119,12 @@ fn a_constructor_has_no_return_tag() {
 }
 
 #[test]
+fn a_second_return_tag_is_stale() {
+    let source = class("/** Counts.\n * @return one\n * @return two */\nint f() { return 0; }");
+    assert_eq!((findings_in(&source), applied(&source)), (vec!["stale-return A.f()".to_owned()], source));
+}
+
+#[test]
 fn overrides_without_the_annotation_are_recognised() {
     let sandbox = Sandbox::repository();
     sandbox.write(
