@@ -20,7 +20,7 @@ NEW_METHODS = [
     "public void resetState() { cache.clear(); started = false; }",
     "public boolean containsAll(List<String> names) { return known.containsAll(names); }",
 ]
-DOCUMENTED = "/** Returns the list of names. */ public TYPE<String> listedNames() { return names; }"
+DOCUMENTED = "/** Returns the list of names. */ public TYPE<String> knownNames() { return names; }"
 
 
 @dataclass
@@ -100,7 +100,7 @@ def main() -> None:
         bench.stage({api[0]: DOCUMENTED.replace("TYPE", "List")})
         bench.commit()
         path = bench.root / api[0]
-        path.write_bytes(path.read_bytes().replace(b"List<String> listedNames", b"Set<String> listedNames"))
+        path.write_bytes(path.read_bytes().replace(b"List<String> knownNames", b"Set<String> knownNames"))
         bench.git("add", "--all")
         bench.report("A documented method changed", "check --staged", api[:1])
         bench.stage(dict.fromkeys(classes[:2000], NEW_METHODS[1]))

@@ -62,11 +62,12 @@ pub fn opposites(word: &str) -> impl Iterator<Item = &'static str> {
         min,minimum,smallest,lowest/max,maximum,largest,highest add,append,insert/remove,delete first/last true/false \
         start,begin/end,stop open/close read,reader/write,writer encode/decode encrypt/decrypt enable/disable \
         serialize/deserialize compress/decompress lock/unlock register/unregister,deregister connect/disconnect \
-        before/after left/right lower/upper top/bottom next/previous push/pop increment,increase/decrement,decrease \
+        before/after left/right lower,lowercase/upper,uppercase top/bottom next/previous push/pop increment,increase/decrement,decrease \
         input/output include,inclusive/exclude,exclusive ascending/descending less/greater row/column width/height \
         horizontal/vertical show/hide send/receive import/export acquire/release prefix/suffix leading/trailing \
         positive/negative head/tail commit/rollback undo/redo pause/resume upload/download escape/unescape wrap/unwrap \
-        bind/unbind install/uninstall subscribe/unsubscribe load/unload forward/backward floor/ceiling plus/minus";
+        bind/unbind install/uninstall subscribe/unsubscribe load/unload forward/backward floor/ceiling plus/minus \
+        succeeds,success/fail,failure";
     let own = stem(word);
     let sides = PAIRS
         .split(' ')
@@ -103,7 +104,11 @@ impl Stems {
     }
 
     pub fn contains(&self, word: &str) -> bool {
-        self.0.binary_search(&stem(word)).is_ok()
+        self.has(stem(word))
+    }
+
+    pub fn has(&self, stem: u32) -> bool {
+        self.0.binary_search(&stem).is_ok()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = u32> {

@@ -65,12 +65,19 @@ impl Session {
         let count =
             analysis.methods().filter(|(_, method)| method.request.is_some() || method.comparison.is_some()).count();
         if count > 0 {
-            match if prose == Prose::Always { Some(runtime::find_or_install()?) } else { runtime::find() } {
-                Some(library) => drop(self.engines.set(EnginePool::load(&library, self.model()?, self.device, count)?)),
-                None => eprintln!(
-                    "note: ONNX Runtime is missing, so the model's {} left out; run `comgen install`",
-                    if prose == Prose::Never { "check of outdated prose is" } else { "fixes are" }
-                ),
+            // `check` must not stop a commit for want of a runtime.
+            let library = match prose {
+                Prose::Always => Some(runtime::find_or_install()?),
+                _ => runtime::find().filter(|library| runtime::load(library).is_ok()),
+            };
+            if let Some(library) = library {
+                let engines = EnginePool::load(&library, self.model()?, self.device, count)?;
+                self.engines.get_or_init(|| engines);
+            } else {
+                let left_out = if prose == Prose::Never { "check of outdated prose is" } else { "fixes are" };
+                eprintln!(
+                    "note: ONNX Runtime cannot be loaded, so the model's {left_out} left out; run `comgen install`"
+                );
             }
             self.settle_doubts(&mut analysis)?;
         }

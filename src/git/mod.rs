@@ -92,8 +92,7 @@ impl Repository {
             }
         };
         // libgit2 opens every tree to compare it with the index, where git skips those that the index knows unchanged.
-        let index_size = self.lock().path().join("index").metadata().map_or(0, |index| index.len());
-        let git_is_faster = matches!(new_side, NewSide::Index) && index_size > LARGE_INDEX_BYTES;
+        let git_is_faster = matches!(new_side, NewSide::Index) && self.has_large_index();
         let diff = |parent| {
             let with_git = || command::diff(&self.root, parent, new_side);
             // libgit2 reads neither a split or sparse index nor the blobs that a partial clone left out. git does.
@@ -117,8 +116,14 @@ impl Repository {
 
     /// The Java files in the index.
     pub fn tracked_files(&self) -> Result<Vec<String>> {
-        let index = self.lock().index().map(|index| index.iter().map(|entry| entry.path).collect());
-        let paths: Vec<Vec<u8>> = index.or_else(|_| command::tracked_files(&self.root))?;
+        let with_git = || command::tracked_files(&self.root);
+        let with_library = || {
+            let listed = self.lock().index().map(|index| index.iter().map(|entry| entry.path).collect());
+            listed.or_else(|_| with_git())
+        };
+        // libgit2 takes several times as long as git to load an index.
+        let paths: Vec<Vec<u8>> =
+            if self.has_large_index() { with_git().or_else(|_| with_library())? } else { with_library()? };
         Ok(paths.iter().filter(|path| path.ends_with(b".java")).map(|path| path.to_str_lossy().into_owned()).collect())
     }
 
@@ -145,6 +150,10 @@ impl Repository {
         let repository = self.lock();
         let configured = repository.config()?.get_path("core.hooksPath");
         Ok(configured.map_or_else(|_| repository.commondir().join("hooks"), |path| self.root.join(path)))
+    }
+
+    fn has_large_index(&self) -> bool {
+        self.lock().path().join("index").metadata().is_ok_and(|index| index.len() > LARGE_INDEX_BYTES)
     }
 
     fn lock(&self) -> MutexGuard<'_, git2::Repository> {

@@ -64,6 +64,12 @@ pub fn is_known(qualified: &str) -> bool {
     superclass(qualified).is_some() || methods(qualified).next().is_some()
 }
 
+/// Whether a type of that simple name is in `java.lang` or `java.io`, as far as comgen knows them.
+pub fn has_type_named(name: &str) -> bool {
+    ["Cloneable", "Serializable"].contains(&name)
+        || ["java.lang", "java.io"].iter().any(|package| is_known(&format!("{package}.{name}")))
+}
+
 /// Whether the type has a method with these erased parameter types.
 pub fn declares(qualified: &str, name: &str, parameter_types: &[String]) -> bool {
     let lists = methods(qualified).filter_map(|method| method.strip_prefix(name)?.strip_prefix('(')?.strip_suffix(')'));

@@ -6,9 +6,9 @@ use super::Model;
 use super::objections::Facts;
 use super::search::Candidate;
 use crate::javadoc::Slot;
-use crate::words::is_filler;
+use crate::words::{Stems, is_filler};
 
-pub const SIGNAL_COUNT: usize = 10;
+pub const SIGNAL_COUNT: usize = 14;
 
 /// The weight of each signal, which `trainer/run calibrate` fits.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,7 +17,7 @@ pub struct Calibration(pub [f32; SIGNAL_COUNT]);
 impl Default for Calibration {
     /// Goes by the mean log-probability alone.
     fn default() -> Self {
-        Self([2.0, 4.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0])
+        Self(std::array::from_fn(|index| [2.0, 4.0].get(index).copied().unwrap_or(0.0)))
     }
 }
 
@@ -34,6 +34,7 @@ impl Signals {
             words.filter(|(word, _)| word.starts_with(|c: char| c.is_ascii_alphanumeric()) && !is_filler(word));
         let (grounded, ungrounded): (Vec<_>, Vec<_>) = content.partition(|(word, _)| facts.own_words.contains(word));
         let total = |words: &[(&str, &f32)]| words.iter().map(|(_, value)| **value).sum::<f32>();
+        let said = Stems::of([&prose]);
         Self([
             1.0,
             candidate.log_probability() / candidate.pieces.len() as f32,
@@ -42,6 +43,10 @@ impl Signals {
             total(&ungrounded),
             ungrounded.len() as f32,
             f32::from(ungrounded.iter().any(|(word, _)| facts.is_borrowed(word))),
+            f32::from(ungrounded.is_empty()),
+            f32::from(facts.names_a_stranger(&prose)),
+            facts.blind_copying(&said),
+            if *slot == Slot::Summary { facts.name_left_out(&said) } else { 0.0 },
             f32::from(matches!(slot, Slot::Param(_))),
             f32::from(*slot == Slot::Return),
             f32::from(matches!(slot, Slot::Throws(_))),

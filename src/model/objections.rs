@@ -1,4 +1,4 @@
-//! The faults that reject a sentence of the model's, however sure of it the model is.
+//! Checks a sentence of the model's against the method that it is about.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -22,6 +22,9 @@ pub(super) struct Facts {
     pub own_words: Stems,
     /// The words in the names of its neighbours.
     neighbour_names: Stems,
+    /// The sentences of its neighbours, each with the words that its own signature has and theirs lacks.
+    neighbour_prose: Vec<(Stems, Stems)>,
+    has_parameters: bool,
 }
 
 impl Facts {
@@ -45,9 +48,27 @@ impl Facts {
         let foreign = Stems::of_whole(parameters.map(|parameter| parameter.name.as_str()));
         let in_context = prose.flat_map(identifiers).filter(|word| !foreign.contains(word));
         let known = Stems::of_whole(in_context.chain(names.iter().map(String::as_str)).chain(ALWAYS_KNOWN));
+        let sketch = Sketch::of(file, method);
+        let sentences = context.neighbours.iter().chain(&context.callee).flat_map(|other| {
+            let theirs = Stems::of(
+                [&other.method.sketch.name]
+                    .into_iter()
+                    .chain(other.method.sketch.parameters.iter().map(|own| &own.name)),
+            );
+            let ours = [&method.name]
+                .into_iter()
+                .chain(method.parameters.iter().map(|own| &own.name))
+                .flat_map(|name| words::alphanumeric(name));
+            let distinct = Stems::of(ours.filter(|word| !theirs.contains(word) && !is_filler(word)));
+            [Slot::Summary, Slot::Return]
+                .into_iter()
+                .filter_map(move |slot| Some((Stems::of([other.method.get(&slot)?]), distinct.clone())))
+        });
         Self {
+            neighbour_prose: sentences.collect(),
+            has_parameters: !method.parameters.is_empty(),
             known,
-            name: Sketch::of(file, method).name_stems,
+            name: sketch.name_stems,
             own_words: Stems::of(names.iter().map(String::as_str).chain(fields).chain([context.note.as_str()])),
             neighbour_names: Stems::of(context.neighbours.iter().map(|other| &other.method.sketch.name)),
             // A run holds the facts of every method at once, and only these names can be misspelt.
@@ -66,6 +87,8 @@ impl Facts {
             Some("stops in the middle of a sentence".to_owned())
         } else if repeats_itself(prose) {
             Some("repeats itself".to_owned())
+        } else if *slot == Slot::Summary && self.denies_signature(&lower) {
+            Some("does not fit the method's parameters".to_owned())
         } else if let Some(name) = self.absent_name(prose) {
             Some(format!("names `{name}`, which is not in the method or its context"))
         } else {
@@ -79,13 +102,40 @@ impl Facts {
         self.neighbour_names.contains(word) && !self.own_words.contains(word)
     }
 
+    /// The share of the words in the method's name that `said` leaves out.
+    pub(super) fn name_left_out(&self, said: &Stems) -> f32 {
+        let plain = Stems::of(["get is to as of for with from new create do on"]);
+        let telling: Vec<u32> = self.name.iter().filter(|stem| !plain.has(*stem)).collect();
+        telling.iter().filter(|stem| !said.has(**stem)).count() as f32 / telling.len().max(1) as f32
+    }
+
+    /// How closely `said` follows a neighbour's sentence while it ignores what sets this method apart from that one.
+    pub(super) fn blind_copying(&self, said: &Stems) -> f32 {
+        let copying = |(theirs, distinct): &(Stems, Stems)| {
+            let is_blind =
+                distinct.iter().next().is_some() && !distinct.iter().any(|stem| said.has(stem) && !theirs.has(stem));
+            if is_blind { said.overlap(theirs).powi(2) } else { 0.0 }
+        };
+        self.neighbour_prose.iter().map(copying).fold(0.0, f32::max)
+    }
+
+    /// Whether `prose` has a name that only the context knows.
+    pub(super) fn names_a_stranger(&self, prose: &str) -> bool {
+        named(prose)
+            .any(|name| !ALWAYS_KNOWN.contains(&name) && !self.names.contains(name) && !self.own_words.contains(name))
+    }
+
+    fn denies_signature(&self, summary: &str) -> bool {
+        let takes_nothing = ["default constructor", "no-arg", "empty constructor"];
+        if self.has_parameters {
+            takes_nothing.iter().any(|phrase| summary.contains(phrase))
+        } else {
+            ["the given", "the supplied", "the provided"].iter().any(|phrase| summary.contains(phrase))
+        }
+    }
+
     fn absent_name<'prose>(&self, prose: &'prose str) -> Option<&'prose str> {
-        let mut named = prose.split('`').enumerate().flat_map(|(index, span)| {
-            identifiers(span).filter(move |word| {
-                index % 2 == 1 || is_compound(word) || word.parse::<u32>().is_ok_and(|number| number > 1)
-            })
-        });
-        named.find(|name| !self.known.contains(name) && !self.own_words.contains(name))
+        named(prose).find(|name| !self.known.contains(name) && !self.own_words.contains(name))
     }
 
     fn opposite<'prose>(&self, slot: &Slot, prose: &'prose str) -> Option<&'prose str> {
@@ -103,6 +153,15 @@ impl Facts {
             })
         })
     }
+}
+
+/// The names and numbers in `prose`.
+fn named(prose: &str) -> impl Iterator<Item = &str> {
+    prose.split('`').enumerate().flat_map(|(index, span)| {
+        identifiers(span).filter(move |word| {
+            index % 2 == 1 || is_compound(word) || word.parse::<u32>().is_ok_and(|number| number > 1)
+        })
+    })
 }
 
 fn identifiers(text: &str) -> impl Iterator<Item = &str> {
@@ -147,6 +206,7 @@ mod tests {
             ("finds the minimum", "opposite"),
             ("finds the maximum after endIndex", "names `endIndex`"),
             ("finds the maximum above `low`", "names `low`"),
+            ("default constructor", "parameters"),
             ("finds the value of the value", "repeats"),
             ("finds the maximum of the", "stops"),
         ] {

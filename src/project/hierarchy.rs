@@ -7,6 +7,7 @@ use super::cache::Cache;
 use super::{Project, layout};
 use crate::java::{JavaFile, Method, MethodKind, Visibility, jdk, simple_name};
 use crate::rules::Surroundings;
+use crate::words;
 
 /// Bounds the walk, whatever the hierarchy's size and even if it has a cycle.
 const MAX_SUPERTYPES: usize = 64;
@@ -22,7 +23,8 @@ pub struct Placed<'a> {
 #[derive(Default)]
 pub(super) struct Supertypes {
     files: Cache<Declared>,
-    tracked_by_name: OnceLock<HashMap<String, Vec<String>>>,
+    /// For each tracked file, a hash of its name and its index, in order.
+    tracked_by_name: OnceLock<Vec<(u32, usize)>>,
 }
 
 /// What is kept of a file that declares a supertype.
@@ -95,8 +97,9 @@ impl<'a> Placed<'a> {
         };
         let project = self.project;
         let path = nearby.filter(|path| project.root.join(path).exists()).or_else(|| {
-            let same_name = project.tracked_by_name().get(&format!("{}.java", parts[top])).filter(|_| top > 0)?;
-            same_name.iter().find(|path| path.ends_with(&relative)).cloned()
+            // The index is read only for a type that may be in another module.
+            let may_be_elsewhere = top > 0 && parts[0] != "javax" && !jdk::has_type_named(parts[top]);
+            may_be_elsewhere.then(|| project.tracked_file_ending(&relative))?.cloned()
         })?;
         Some(project.supertypes.files.get(&path, || {
             project.parse_working_file(&path).map(|file| Declared::of(&path, &file)).unwrap_or_default()
@@ -169,14 +172,17 @@ impl Surroundings for Placed<'_> {
 }
 
 impl Project {
-    fn tracked_by_name(&self) -> &HashMap<String, Vec<String>> {
-        self.supertypes.tracked_by_name.get_or_init(|| {
-            let mut by_name: HashMap<String, Vec<String>> = HashMap::new();
-            for path in self.tracked_files() {
-                by_name.entry(path[layout::folder(path).len()..].to_owned()).or_default().push(path.clone());
-            }
-            by_name
-        })
+    fn tracked_file_ending(&self, ending: &str) -> Option<&String> {
+        let (tracked, key) = (self.tracked_files(), |path: &str| words::stem(&path[layout::folder(path).len()..]));
+        let by_name = self.supertypes.tracked_by_name.get_or_init(|| {
+            let mut keyed: Vec<(u32, usize)> = tracked.iter().map(|path| key(path)).zip(0..).collect();
+            keyed.sort_unstable();
+            keyed
+        });
+        let same_name = by_name[by_name.partition_point(|&(other, _)| other < key(ending))..]
+            .iter()
+            .take_while(|&&(other, _)| other == key(ending));
+        same_name.map(|&(_, index)| &tracked[index]).find(|path| path.ends_with(ending))
     }
 }
 

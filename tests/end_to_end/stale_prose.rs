@@ -117,6 +117,6 @@ fn a_refactoring_raises_nothing_and_loads_no_model() {
     ] {
         let sandbox = change(&member(doc, &before), &member(doc, &after));
         let checked = run(sandbox.command(COMGEN).arg("check").env("ORT_DYLIB_PATH", "absent.so"), b"");
-        assert_eq!(checked.stdout, "No findings in 1 Java file.\n", "{after}");
+        assert_eq!(checked.stdout + &checked.stderr, "No findings in 1 Java file.\n", "{after}");
     }
 }

@@ -10,10 +10,9 @@ use comgen::words::{self, Stems, is_filler};
 use crate::examples::ContextUse;
 use crate::{eval, logistic};
 
-/// A sentence is borne out when at least this share of its content words are.
-const MIN_SUPPORTED_SHARE: f32 = 0.85;
 /// Words that claim nothing about a particular method.
-const NEUTRAL_WORDS: &str = "returns gets creates constructs new instance value object use otherwise error occurs";
+const NEUTRAL_WORDS: &str = "returns gets creates constructs new instance value object use used otherwise error occurs constructor method checks tests determines true false when \
+    there any problem goes wrong something builder chaining current";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,12 +32,10 @@ pub fn run(args: &Args) -> Result<()> {
     let answers = eval::answers(&model, &eval::engines(&model, Arithmetic::Int8)?, &questions)?;
     let mut rows = Vec::new();
     for (question, drafts) in questions.iter().zip(&answers) {
-        for (reference, draft) in question.references.iter().zip(drafts).filter(|(_, draft)| draft.objection.is_none())
-        {
-            let said = Stems::of([reference, NEUTRAL_WORDS]);
-            let content: Vec<&str> = words::alphanumeric(&draft.prose).filter(|word| !is_filler(word)).collect();
-            let supported = content.iter().filter(|word| said.contains(word) || question.names.contains(word)).count();
-            rows.push((draft.signals.to_vec(), supported as f32 >= MIN_SUPPORTED_SHARE * content.len() as f32));
+        for draft in drafts.iter().filter(|draft| draft.objection.is_none()) {
+            let said = Stems::of(question.references.iter().map(String::as_str).chain([NEUTRAL_WORDS]));
+            let is_supported = |word| is_filler(word) || said.contains(word) || question.names.contains(word);
+            rows.push((draft.signals.to_vec(), words::alphanumeric(&draft.prose).all(is_supported)));
         }
     }
     let (learning, checking) = rows.split_at(rows.len() * 2 / 3);

@@ -4,8 +4,11 @@
 //! how much less likely the model finds the prose under the new code, into a verdict.
 
 mod change;
+mod contract;
 mod evidence;
+mod names;
 mod phrases;
+mod types;
 mod verdict;
 
 use change::Change;

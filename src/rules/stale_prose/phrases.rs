@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::javadoc::{Javadoc, Slot};
+use crate::words;
 
 /// The prose of one slot.
 pub(super) struct Passage<'a> {
@@ -106,4 +107,14 @@ impl<'a> Passage<'a> {
     pub(super) fn says_any(&self, phrases: &[&str]) -> Option<&[Word<'a>]> {
         phrases.iter().find_map(|phrase| self.find(phrase))
     }
+}
+
+pub(super) fn is_spelled_as_name(word: &str) -> bool {
+    word.contains('_') || word.chars().skip(1).any(|c| c.is_ascii_uppercase())
+}
+
+/// `name` as a name if `word` is one, and else as a plain word.
+pub(super) fn spelled_like(word: &Word, name: &str) -> String {
+    let is_plain = !word.is_code && word.text.chars().all(|c| c.is_ascii_lowercase());
+    if is_plain && words::alphanumeric(name).count() == 1 { name.to_lowercase() } else { name.to_owned() }
 }

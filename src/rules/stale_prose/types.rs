@@ -1,0 +1,95 @@
+//! Evidence from a result or a parameter whose type changed.
+
+use super::change::Version;
+use super::evidence::{Evidence, Seeker, Sign};
+use super::phrases::{Word, is_spelled_as_name, spelled_like};
+use crate::java::simple_name;
+use crate::javadoc::Slot;
+use crate::words::{self, Stems};
+
+const NUMBERS: [&str; 12] =
+    ["byte", "short", "int", "long", "float", "double", "Byte", "Short", "Integer", "Long", "Float", "Double"];
+
+impl Seeker<'_> {
+    pub(super) fn types(&self) -> Option<Evidence> {
+        let (old, new) = (self.change.old.method, self.change.new.method);
+        let type_of = |version: &Version, name: &str| {
+            version.method.parameters.iter().find(|own| own.name == name).map(|own| own.type_name.clone())
+        };
+        let (old_type, new_type, fact) = match &self.passage.slot {
+            Slot::Summary | Slot::Return => {
+                (old.return_type.clone()?, new.return_type.clone()?, "the method now returns".to_owned())
+            }
+            Slot::Param(name) => {
+                (type_of(&self.change.old, name)?, type_of(&self.change.new, name)?, format!("`{name}` is now"))
+            }
+            Slot::Throws(_) => return None,
+        };
+        let (before, after) = (type_words(&old_type), type_words(&new_type));
+        // Type arguments that were only added, and a type variable in place of a class, leave the prose true.
+        if before.iter().all(|name| after.contains(name)) && simple_name(&old_type) == simple_name(&new_type)
+            || after.is_empty()
+            || before.is_empty()
+        {
+            return None;
+        }
+        let (fact, is_result) =
+            (format!("{fact} `{new_type}`, not `{old_type}`"), !matches!(self.passage.slot, Slot::Param(_)));
+        // A summary may name the type for the sake of a parameter or the class.
+        let still_there = Stems::of(
+            after
+                .iter()
+                .chain(new.parameters.iter().map(|own| &own.type_name).filter(|_| self.passage.slot == Slot::Summary))
+                .chain([&new.name]),
+        );
+        let gone = Stems::of(&before);
+        let names_it = |word: &&Word| {
+            let is_whole = before.iter().any(|name| name.eq_ignore_ascii_case(word.text) && !after.contains(name));
+            (is_whole && (word.is_code || is_spelled_as_name(word.text))
+                || gone.contains(word.text)
+                    && !still_there.contains(word.text)
+                    && !word.text.to_lowercase().starts_with("object"))
+                && word.text.len() > 2
+        };
+        if let Some(word) = self.passage.first_sentence().find(names_it) {
+            let successors: Vec<&String> =
+                after.iter().filter(|name| !before.contains(name) && name.len() > 2).collect();
+            let replacement = successors.first().filter(|_| {
+                !["true", "false"].contains(&word.text)
+                    && before.iter().any(|name| name.eq_ignore_ascii_case(word.text))
+            });
+            let sign = if is_result { Sign::ReturnTypeNamed } else { Sign::ParameterTypeNamed };
+            return self.evidence(
+                sign,
+                std::slice::from_ref(word),
+                fact,
+                replacement.map(|name| spelled_like(word, name)),
+            );
+        }
+        let is_number = |name: &str| NUMBERS.contains(&name);
+        let last_word = |name: &str| words::alphanumeric(simple_name(name)).last().map(str::to_lowercase);
+        let is_alike = is_number(&old_type) && is_number(&new_type)
+            || last_word(&old_type) == last_word(&new_type)
+            || Stems::of(&before).overlap(&Stems::of(&after)) >= 0.5;
+        match self.passage.slot {
+            Slot::Return => {
+                self.about_sentence(if is_alike { Sign::ReturnTypeAdjusted } else { Sign::ReturnKindChanged }, fact)
+            }
+            Slot::Param(_) if !is_alike => self.about_sentence(Sign::ParameterTypeChanged, fact),
+            _ => None,
+        }
+    }
+}
+
+/// The names in a type, with words for what its syntax says. Boxing, packages and wildcards make no difference.
+fn type_words(type_name: &str) -> Vec<String> {
+    let spelled = type_name.replace("[]", " array ").replace("...", " array ");
+    let names = spelled.split(|c: char| !c.is_alphanumeric() && !"._".contains(c)).map(simple_name);
+    let kept = names.filter(|name| name.len() > 1 && !["extends", "super"].contains(name));
+    let plain = kept.flat_map(|name| match name {
+        "boolean" | "Boolean" => vec!["boolean".to_owned(), "true".to_owned(), "false".to_owned()],
+        "int" | "Integer" => vec!["int".to_owned(), "integer".to_owned()],
+        _ => vec![if NUMBERS.contains(&name) { name.to_lowercase() } else { name.to_owned() }],
+    });
+    plain.collect()
+}
