@@ -16,8 +16,6 @@ use rayon::prelude::*;
 use crate::{eval, logistic};
 use mine::Case;
 
-/// The share of flagged phrases that authors went on to change. They miss many, so the true share is higher.
-const MIN_PRECISION: f32 = 0.5;
 /// Releases hold too few of these to learn from, and each is a plain contradiction, so they start out trusted.
 const SURE_SIGNS: [Sign; 8] = [
     Sign::MeaningReversed,
@@ -37,7 +35,7 @@ pub struct Args {
     changes: PathBuf,
     #[arg(long, value_name = "MODEL")]
     model: PathBuf,
-    /// Fit new weights on two projects in three, set the threshold on the rest, and write them here
+    /// Fit new weights on two projects in three, write them here, and score them on the rest
     #[arg(long, value_name = "FILE")]
     fit: Option<PathBuf>,
 }
@@ -63,9 +61,6 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some(path) = &args.fit {
         let learning: Vec<Observed> = observed.extract_if(.., |case| !case.is_kept_apart).collect();
         (weights.diff_only, weights.with_model) = (fit(&learning, false), fit(&learning, true));
-        let mut thresholds = (1..100).map(|percent| percent as f32 / 100.0);
-        weights.threshold =
-            thresholds.find(|&threshold| precision(&observed, &weights, threshold) >= MIN_PRECISION).unwrap_or(1.0);
         comgen::files::write_atomically(path, (serde_json::to_string_pretty(&weights)? + "\n").as_bytes())?;
     }
     let outdated = observed.iter().filter(|case| case.is_outdated).count();
@@ -119,16 +114,6 @@ fn fit(cases: &[Observed], with_model: bool) -> Logistic {
     let fitted = logistic::fit(&rows, &prior, 8.0);
     let losses = std::array::from_fn(|index| fitted[signs.len() + index]);
     Logistic { signs: signs.into_iter().zip(fitted).collect(), losses }
-}
-
-fn precision(cases: &[Observed], weights: &Weights, threshold: f32) -> f32 {
-    let labels = cases.iter().flat_map(|case| {
-        let flagged =
-            case.doubts.iter().filter(|(doubt, _)| doubt.probability(weights, Some(&case.surprise)) >= threshold);
-        flagged.filter_map(|(_, label)| *label)
-    });
-    let labels: Vec<bool> = labels.collect();
-    labels.iter().filter(|label| **label).count() as f32 / labels.len().max(1) as f32
 }
 
 /// The share of the outdated cases, or of the sound ones, that get a finding.
