@@ -21,8 +21,8 @@ public class Cart {
         quantities.merge(productId, quantity, Integer::sum);
     }
 
-    public boolean removeProduct(String productId) {
-        return quantities.remove(productId) != null;
+    public void removeProduct(String productId) {
+        quantities.remove(productId);
     }
 
     /**

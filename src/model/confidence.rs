@@ -43,7 +43,7 @@ impl Signals {
             total(&ungrounded),
             ungrounded.len() as f32,
             f32::from(ungrounded.iter().any(|(word, _)| facts.is_borrowed(word))),
-            f32::from(ungrounded.is_empty()),
+            f32::from(ungrounded.is_empty() && *slot != Slot::Summary),
             f32::from(facts.names_a_stranger(&prose)),
             facts.blind_copying(&said),
             if *slot == Slot::Summary { facts.name_left_out(&said) } else { 0.0 },

@@ -35,6 +35,8 @@ pub struct Engine {
     decoder: Session,
     shape: Shape,
     use_cuda: bool,
+    /// The sessions read these bytes in place, so this field must be dropped after them.
+    _weights: Arc<[u8]>,
 }
 
 impl Engine {
@@ -67,7 +69,13 @@ impl Engine {
         };
         let [encoder, decoder] = options.arithmetic.graph_files();
         let (encoder, decoder) = rayon::join(|| session(encoder), || session(decoder));
-        Ok(Self { encoder: encoder?, decoder: decoder?, shape: model.config.network, use_cuda: options.use_cuda })
+        Ok(Self {
+            encoder: encoder?,
+            decoder: decoder?,
+            shape: model.config.network,
+            use_cuda: options.use_cuda,
+            _weights: weights.clone(),
+        })
     }
 
     /// Runs the encoder.

@@ -90,7 +90,8 @@ impl Sandbox {
 
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
-        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("GIT") || name.starts_with("PRE_COMMIT"))
+        for (name, _) in std::env::vars()
+            .filter(|(name, _)| ["GIT", "PRE_COMMIT", "MALLOC"].iter().any(|start| name.starts_with(start)))
         {
             command.env_remove(name);
         }

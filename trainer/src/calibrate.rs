@@ -1,14 +1,15 @@
-//! Fits a model's confidence: the probability that a sentence says only what its author or the signature says.
+//! Fits a model's confidence: the probability that a sentence agrees with what its author wrote.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
+use comgen::javadoc::Slot;
 use comgen::model::config::{Arithmetic, CONFIG_FILE};
 use comgen::model::{Calibration, Model, ModelSource};
 use comgen::words::{self, Stems, is_filler};
 
 use crate::examples::ContextUse;
-use crate::{eval, logistic};
+use crate::{eval, logistic, metrics};
 
 /// Words that claim nothing about a particular method.
 const NEUTRAL_WORDS: &str = "returns gets creates constructs new instance value object use used otherwise error occurs constructor method checks tests determines true false when \
@@ -32,10 +33,19 @@ pub fn run(args: &Args) -> Result<()> {
     let answers = eval::answers(&model, &eval::engines(&model, Arithmetic::Int8)?, &questions)?;
     let mut rows = Vec::new();
     for (question, drafts) in questions.iter().zip(&answers) {
-        for draft in drafts.iter().filter(|draft| draft.objection.is_none()) {
-            let said = Stems::of(question.references.iter().map(String::as_str).chain([NEUTRAL_WORDS]));
+        let said = Stems::of(question.references.iter().map(String::as_str).chain([NEUTRAL_WORDS]));
+        for (reference, draft) in question.references.iter().zip(drafts).filter(|(_, draft)| draft.objection.is_none())
+        {
             let is_supported = |word| is_filler(word) || said.contains(word) || question.names.contains(word);
-            rows.push((draft.signals.to_vec(), words::alphanumeric(&draft.prose).all(is_supported)));
+            let is_supported = words::alphanumeric(&draft.prose).all(is_supported);
+            let closeness = metrics::rouge_l(&metrics::words(&draft.prose), &metrics::words(reference));
+            // A summary that only restates the name is supported and of no use, so it must be close as well.
+            let is_good = if draft.slot == Slot::Summary {
+                is_supported && closeness >= 50.0
+            } else {
+                is_supported || closeness >= 70.0
+            };
+            rows.push((draft.signals.to_vec(), is_good));
         }
     }
     let (learning, checking) = rows.split_at(rows.len() * 2 / 3);

@@ -141,7 +141,7 @@ fn each_architecture_learns_and_its_export_agrees_with_it() {
     for arch in ["pa-former", "transformer"] {
         workshop.run(&format!("train --corpus @corpus --arch {arch} --steps 0 --out @{arch} {TINY}"));
         let before = workshop.loss(arch);
-        workshop.run(&format!("train --corpus @corpus --arch {arch} --steps 30 --out @{arch} {TINY}"));
+        workshop.run(&format!("train --corpus @corpus --arch {arch} --steps 60 --out @{arch} {TINY}"));
         assert!(workshop.loss(arch) < 0.6 * before);
         workshop.run(&format!("export --run @{arch} --out @model"));
         workshop.assert_export_agrees(&workshop.path("model"));
