@@ -57,7 +57,7 @@ impl Default for Settings {
             allow_summary_only: true,
             allow_tags_only: false,
             strict: false,
-            min_confidence: 0.6,
+            min_confidence: 0.7,
             line_width: None,
             markdown_comments: None,
         }

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use comgen::javadoc::Slot;
 use comgen::model::config::{Arithmetic, CONFIG_FILE};
 use comgen::model::{Calibration, Model, ModelSource};
 use comgen::words::{self, Stems, is_filler};
@@ -11,6 +10,8 @@ use comgen::words::{self, Stems, is_filler};
 use crate::examples::ContextUse;
 use crate::{eval, logistic, metrics};
 
+/// A sentence is borne out when it is this close to its author's, or has no word that the author or the signature lacks.
+const MIN_ROUGE_L: f64 = 70.0;
 /// Words that claim nothing about a particular method.
 const NEUTRAL_WORDS: &str = "returns gets creates constructs new instance value object use used otherwise error occurs constructor method checks tests determines true false when \
     there any problem goes wrong something builder chaining current";
@@ -39,13 +40,7 @@ pub fn run(args: &Args) -> Result<()> {
             let is_supported = |word| is_filler(word) || said.contains(word) || question.names.contains(word);
             let is_supported = words::alphanumeric(&draft.prose).all(is_supported);
             let closeness = metrics::rouge_l(&metrics::words(&draft.prose), &metrics::words(reference));
-            // A summary that only restates the name is supported and of no use, so it must be close as well.
-            let is_good = if draft.slot == Slot::Summary {
-                is_supported && closeness >= 50.0
-            } else {
-                is_supported || closeness >= 70.0
-            };
-            rows.push((draft.signals.to_vec(), is_good));
+            rows.push((draft.signals.to_vec(), is_supported || closeness >= MIN_ROUGE_L));
         }
     }
     let (learning, checking) = rows.split_at(rows.len() * 2 / 3);
