@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::position::Lines;
 use super::{Edit, Finding, MethodReport, Span};
 use crate::java::{JavaFile, Method, TripleSlash, starts_its_line};
-use crate::javadoc::{Editor, Slot, Style};
+use crate::javadoc::{Editor, Slot, Style, bare_lines};
 use crate::model::Draft;
 use crate::rules::{Remedy, Rule, Violation};
 
@@ -68,7 +68,7 @@ impl Repair {
         let comment = method.doc.clone().or(method.misplaced_doc.clone());
         let note = method.plain_comment.clone().filter(|_| comment.is_none()).and_then(|range| {
             let text = str::from_utf8(&source[range.clone()]).ok().filter(|text| text.is_ascii())?;
-            let words = text.lines().map(|line| line.trim_matches(['/', '*', ' ', '\t'])).collect::<Vec<_>>().join(" ");
+            let words = bare_lines(text).join(" ");
             words.contains(char::is_alphabetic).then(|| (lines.span(&(range.start..start)), words))
         });
         Ok(Self {

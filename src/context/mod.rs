@@ -7,7 +7,7 @@ pub use outline::{Documented, Outline, Sketch};
 pub use related::PathIndex;
 
 use crate::java::{JavaFile, Method, simple_name};
-use crate::javadoc::{Slot, first_sentence};
+use crate::javadoc::{Slot, bare_lines, first_sentence};
 
 const MAX_NEIGHBOURS: usize = 3;
 const MAX_FIELDS: usize = 2;
@@ -137,8 +137,7 @@ fn tags<'project>(
 fn note(file: &JavaFile, method: &Method) -> String {
     let Some(range) = method.plain_comment.clone() else { return String::new() };
     let text = file.text(range);
-    let lines: Vec<&str> = text.lines().map(|line| line.trim_matches(['/', '*', ' ', '\t'])).collect();
-    let sentence = first_sentence(&lines.join("\n"));
+    let sentence = first_sentence(&bare_lines(&text).join("\n"));
     let is_prose = sentence.starts_with(|c: char| c.is_ascii_alphabetic())
         && sentence.split(' ').count() >= 3
         && !sentence.contains([';', '{', '=', '@'])

@@ -10,6 +10,6 @@ mod style;
 pub use edit::Editor;
 pub use parse::{Javadoc, Tag};
 pub use placeholder::is_placeholder;
-pub use prose::{first_sentence, plain_text, to_markup};
+pub use prose::{bare_lines, first_sentence, plain_text, to_markup};
 pub use slot::Slot;
 pub use style::{Style, Wrapping};

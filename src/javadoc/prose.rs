@@ -29,6 +29,11 @@ pub fn first_sentence(markup: &str) -> String {
     first_word.to_ascii_lowercase() + &sentence[first_word.len()..]
 }
 
+/// The lines of an ordinary comment, without their slashes, stars and indentation.
+pub fn bare_lines(comment: &str) -> Vec<&str> {
+    comment.lines().map(|line| line.trim_matches(['/', '*', ' ', '\t'])).collect()
+}
+
 /// All of `markup` on one line, with code between backticks.
 pub fn plain_text(markup: &str) -> String {
     MARKUP.replace_all(markup, replace_markup).split_whitespace().collect::<Vec<_>>().join(" ").replace("``", "`")

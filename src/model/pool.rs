@@ -11,7 +11,7 @@ use super::Model;
 use super::config::Arithmetic;
 use super::engine::{Engine, EngineOptions};
 
-/// Each engine holds its own copy of the weights.
+/// Engines share the stored weights, but each packs a copy of its own for multiplying.
 const MAX_ENGINES: usize = 6;
 /// A further engine is loaded only for this many more methods.
 const METHODS_PER_ENGINE: usize = 2;
