@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use crate::corpus::{Project, is_usable_tag};
 
 /// The share of examples that get no context, as in a project without Javadoc.
-const COLD_SHARE: f32 = 0.2;
+const COLD_SHARE: f32 = 0.35;
 const MAX_SLOT_PIECES: usize = 48;
 const MAX_TARGET_PIECES: usize = 112;
 /// Each epoch draws this share of the examples, so that those of little weight are mostly passed over.
