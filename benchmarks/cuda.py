@@ -10,7 +10,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from peers import ROOT
+from peers import ROOT, TRAINER
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
@@ -31,7 +31,6 @@ def misplaced_products(graph: Path, provider: str) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--trainer", type=Path, default=ROOT / "trainer/run")
     parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
     parser.add_argument("--methods", default="1000")
     arguments = parser.parse_args()
@@ -41,10 +40,10 @@ def main() -> None:
     os.environ["ORT_DYLIB_PATH"] = str(next(Path(onnxruntime.__file__).parent.glob("capi/libonnxruntime.so*")))
     common = [f"--corpus={arguments.corpus}", f"--device={arguments.device}"]
     speed = ["speed", f"--model={ROOT}/models", "--methods", "3", arguments.methods]
-    subprocess.run([arguments.trainer, *speed, *common], check=True)
+    subprocess.run([TRAINER, *speed, *common], check=True)
     with tempfile.TemporaryDirectory() as run:
         train = ["train", f"--init={ROOT}/models", "--minutes=0.6", f"--out={run}"]
-        subprocess.run([arguments.trainer, *train, *common], check=True)
+        subprocess.run([TRAINER, *train, *common], check=True)
     if misplaced:
         raise SystemExit(f"{misplaced} matrix products do not run on {provider}")
 

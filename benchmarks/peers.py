@@ -1,4 +1,4 @@
-"""What the benchmarks share: the comgen binary, and Checkstyle from Maven."""
+"""What the benchmarks share: the comgen binary, the trainer, and Checkstyle from Maven."""
 
 import os
 import subprocess
@@ -6,6 +6,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 COMGEN = Path(os.environ.get("COMGEN", ROOT / "target/release/comgen"))
+TRAINER = Path(os.environ.get("TRAINER", ROOT / "trainer/run"))
 CHECKSTYLE_VERSION = "14.4.0"
 CHECKSTYLE = ROOT / f"target/checkstyle-{CHECKSTYLE_VERSION}"
 

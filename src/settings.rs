@@ -11,6 +11,7 @@ use serde::{Deserialize, Deserializer};
 use crate::java::Visibility;
 use crate::rules::{Rule, Severity};
 
+pub const DEFAULT_MIN_CONFIDENCE: f32 = 0.9;
 pub const SETTINGS_FILE: &str = ".comgen.yml";
 
 #[derive(Clone, Debug, Deserialize)]
@@ -57,7 +58,7 @@ impl Default for Settings {
             allow_summary_only: true,
             allow_tags_only: false,
             strict: false,
-            min_confidence: 0.7,
+            min_confidence: DEFAULT_MIN_CONFIDENCE,
             line_width: None,
             markdown_comments: None,
         }

@@ -108,7 +108,8 @@ impl Session {
             if count > 20 { ProgressBar::new(count as u64).with_style(style()?) } else { ProgressBar::hidden() };
         let answer = |method: &mut MethodReport| -> Result<()> {
             if let Some((request, pool)) = method.request.take().zip(self.engines.get()) {
-                method.drafts = pool.with_engine(|engine| request.answer(self.model()?, engine))?;
+                method.drafts =
+                    pool.with_engine(|engine| request.answer(self.model()?, engine, self.policy.min_confidence))?;
                 progress.inc(1);
             }
             Ok(())

@@ -101,6 +101,11 @@ pub struct Field {
 }
 
 impl Method {
+    /// Where the body starts, or the declaration ends if it has none.
+    pub fn signature_end(&self) -> usize {
+        self.body.as_ref().map_or(self.range.end, |body| body.start)
+    }
+
     pub fn is_constructor(&self) -> bool {
         matches!(self.kind, MethodKind::Constructor | MethodKind::CompactConstructor)
     }

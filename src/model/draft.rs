@@ -4,12 +4,12 @@ use anyhow::Result;
 
 use super::Model;
 use super::choice::agreements;
-use super::confidence::{SIGNAL_COUNT, Signals};
-use super::engine::Engine;
+use super::confidence::{Signals, signals};
+use super::grounds::Grounds;
 use super::input::Input;
 use super::objections::Facts;
 use super::polish::{is_imperative, mark_names, third_person};
-use super::search::{Candidate, Decoder, beam_search};
+use super::search::{Candidate, Reader, beam_search};
 use crate::context::Context;
 use crate::java::{JavaFile, Method};
 use crate::javadoc::Slot;
@@ -18,7 +18,8 @@ use crate::javadoc::Slot;
 const SLOTS_PER_SEARCH: usize = 8;
 
 pub struct Request {
-    input: Input,
+    /// The method with its context, and then without it. Context gives richer sentences, and most of the false ones.
+    views: Vec<(Input, Grounds)>,
     slots: Vec<Slot>,
     facts: Facts,
     /// The project writes "Add an item", not "Adds an item".
@@ -30,64 +31,81 @@ pub struct Request {
 pub struct Draft {
     pub slot: Slot,
     pub prose: String,
+    /// The probability that the prose is true and makes sense.
     pub confidence: f32,
     /// Why the prose is rejected, whatever its confidence.
     pub objection: Option<String>,
-    /// What the confidence was computed from, for the trainer to calibrate it.
-    pub signals: [f32; SIGNAL_COUNT],
+}
+
+/// A draft, with what the choice among drafts goes by.
+pub struct Sentence {
+    pub draft: Draft,
+    pub signals: Signals,
+    agreement: f32,
 }
 
 impl Request {
     pub fn new(model: &Model, file: &JavaFile, method: &Method, context: &Context, slots: Vec<Slot>) -> Self {
         let mut summaries =
             context.neighbours.iter().chain(&context.callee).filter_map(|other| other.method.get(&Slot::Summary));
-        Self {
-            input: Input::encode(&model.vocabulary, file, method, context),
-            slots,
-            facts: Facts::of(file, method, context),
-            likes_commands: summaries.any(is_imperative),
-        }
-    }
-
-    pub fn answer(&self, model: &Model, engine: &mut Engine) -> Result<Vec<Draft>> {
-        self.answer_with(model, &mut engine.read(&self.input)?)
-    }
-
-    pub fn input(&self) -> &Input {
-        &self.input
-    }
-
-    /// `decoder` has read [`Self::input`].
-    pub fn answer_with(&self, model: &Model, decoder: &mut dyn Decoder) -> Result<Vec<Draft>> {
-        let mut drafts = Vec::new();
-        for slots in self.slots.chunks(SLOTS_PER_SEARCH) {
-            let found = beam_search(decoder, &model.vocabulary, slots)?;
-            drafts.extend(slots.iter().zip(found).map(|(slot, candidates)| self.choose(model, slot, &candidates)));
-        }
-        Ok(drafts)
-    }
-
-    fn choose(&self, model: &Model, slot: &Slot, candidates: &[Candidate]) -> Draft {
-        let judge = |(candidate, agreement): (&Candidate, f32)| {
-            let prose = self.polished(slot, &model.vocabulary.decode_prose(&candidate.pieces));
-            let unfinished = (!candidate.is_finished()).then(|| "does not come to an end".to_owned());
-            let signals = Signals::of(model, slot, candidate, agreement, &self.facts);
-            let objection = unfinished.or_else(|| self.facts.objection(slot, &prose));
+        let view = |context| {
             (
-                agreement,
-                Draft {
-                    slot: slot.clone(),
-                    prose,
-                    confidence: signals.confidence(&model.config.confidence),
-                    objection,
-                    signals: signals.0,
-                },
+                Input::encode(&model.vocabulary, model.config.input, file, method, context),
+                Grounds::of(file, method, context),
             )
         };
-        let judged = candidates.iter().zip(agreements(candidates)).map(judge);
-        let best =
-            judged.max_by(|a, b| a.1.objection.is_none().cmp(&b.1.objection.is_none()).then(a.0.total_cmp(&b.0)));
-        best.expect("a search finds a sentence").1
+        let alone = Context::default();
+        let mut views = vec![view(context), view(&alone)];
+        views.dedup_by(|a, b| a.0 == b.0);
+        Self { views, slots, facts: Facts::of(file, method, context), likes_commands: summaries.any(is_imperative) }
+    }
+
+    /// The [`chosen`] draft for each slot.
+    pub fn answer(&self, model: &Model, network: &mut impl Reader, min_confidence: f32) -> Result<Vec<Draft>> {
+        let all = self.sentences(model, network, |found| is_settled(found, min_confidence))?;
+        Ok(all.iter().map(|found| chosen(found, min_confidence).clone()).collect())
+    }
+
+    /// All that is found for each slot, the likeliest first. A slot that `is_settled` is not searched without context.
+    pub fn sentences(
+        &self,
+        model: &Model,
+        network: &mut impl Reader,
+        is_settled: impl Fn(&[Sentence]) -> bool,
+    ) -> Result<Vec<Vec<Sentence>>> {
+        let mut all: Vec<Vec<Sentence>> = self.slots.iter().map(|_| Vec::new()).collect();
+        for (input, grounds) in &self.views {
+            let open: Vec<usize> =
+                (0..all.len()).filter(|&index| all[index].is_empty() || !is_settled(&all[index])).collect();
+            if open.is_empty() {
+                break;
+            }
+            let mut decoder = network.read(input)?;
+            for indexes in open.chunks(SLOTS_PER_SEARCH) {
+                let slots: Vec<Slot> = indexes.iter().map(|&index| self.slots[index].clone()).collect();
+                for (&index, found) in indexes.iter().zip(beam_search(&mut decoder, model, &slots)?) {
+                    all[index].extend(self.judged(model, grounds, &self.slots[index], &found));
+                }
+            }
+        }
+        Ok(all)
+    }
+
+    /// Sorted by agreement, with the rejected ones last.
+    fn judged(&self, model: &Model, grounds: &Grounds, slot: &Slot, found: &[Candidate]) -> Vec<Sentence> {
+        let judge = |((candidate, agreement), signals): ((&Candidate, f32), Signals)| {
+            let prose = self.polished(slot, &model.vocabulary.decode_prose(&candidate.pieces));
+            let unfinished = (!candidate.is_finished()).then(|| "does not come to an end".to_owned());
+            let objection = unfinished.or_else(|| self.facts.objection(slot, &prose));
+            let confidence = model.config.confidence.confidence(&signals);
+            Sentence { draft: Draft { slot: slot.clone(), prose, confidence, objection }, signals, agreement }
+        };
+        let signals = signals(&model.vocabulary, grounds, slot, found);
+        let mut sentences: Vec<Sentence> = found.iter().zip(agreements(found)).zip(signals).map(judge).collect();
+        sentences.sort_by(|a, b| {
+            a.draft.objection.is_some().cmp(&b.draft.objection.is_some()).then(b.agreement.total_cmp(&a.agreement))
+        });
+        sentences
     }
 
     fn polished(&self, slot: &Slot, prose: &str) -> String {
@@ -99,6 +117,19 @@ impl Request {
         let prose = prose.strip_prefix("this method returns").map_or(prose.clone(), |rest| format!("returns{rest}"));
         if self.likes_commands { prose } else { third_person(&prose) }
     }
+}
+
+/// The sentence that an author would likeliest write, if it is well above `min_confidence`. Else the surest one that
+/// passes, which is mostly plainer. If none passes, the likeliest again, for a person to edit.
+pub fn chosen(found: &[Sentence], min_confidence: f32) -> &Draft {
+    let passing = found.iter().map(|sentence| &sentence.draft).filter(|draft| draft.passes(min_confidence));
+    let surest = passing.max_by(|a, b| a.confidence.total_cmp(&b.confidence));
+    surest.filter(|_| !is_settled(found, min_confidence)).unwrap_or(&found[0].draft)
+}
+
+/// The square root allows about half the risk that the threshold does.
+fn is_settled(found: &[Sentence], min_confidence: f32) -> bool {
+    found[0].draft.passes(min_confidence.sqrt())
 }
 
 impl Draft {

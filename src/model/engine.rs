@@ -14,7 +14,7 @@ use ort::value::{DynValue, PrimitiveTensorElementType, Tensor};
 use super::Model;
 use super::config::{Arithmetic, Shape, WEIGHTS_FILE};
 use super::input::Input;
-use super::search::Decoder;
+use super::search::{Decoder, Reader};
 use super::tensors::{EncoderArrays, PieceTree};
 use super::vocabulary::PAD;
 
@@ -22,7 +22,7 @@ const PROBABILITIES: &str = "log_probabilities";
 
 /// How and where to run a network.
 #[derive(Clone, Copy)]
-pub struct EngineOptions {
+pub(super) struct EngineOptions {
     pub arithmetic: Arithmetic,
     pub use_cuda: bool,
     pub threads: usize,
@@ -77,9 +77,10 @@ impl Engine {
             _weights: weights.clone(),
         })
     }
+}
 
-    /// Runs the encoder.
-    pub fn read(&mut self, input: &Input) -> Result<Reading<'_>> {
+impl Reader for Engine {
+    fn read(&mut self, input: &Input) -> Result<impl Decoder> {
         let fine = input.pieces.len();
         let upper = input.upper_length(self.shape.architecture);
         let mut arrays = EncoderArrays::default();
@@ -138,7 +139,7 @@ fn optimisation_level(options: EngineOptions) -> GraphOptimizationLevel {
 }
 
 /// The decoder's state for one method.
-pub struct Reading<'engine> {
+struct Reading<'engine> {
     engine: &'engine mut Engine,
     memory: Vec<Named>,
     past: Vec<Named>,

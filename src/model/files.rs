@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
-use super::config::{CONFIG_FILE, ModelConfig, VOCABULARY_FILE, WEIGHTS_FILE};
+use super::config::{CONFIG_FILE, ModelConfig, WEIGHTS_FILE};
 use super::vocabulary::Vocabulary;
 use crate::files::sha256;
 
@@ -28,7 +28,9 @@ impl Model {
     pub fn open(source: ModelSource) -> Result<Self> {
         let open = || -> Result<Self> {
             let config = ModelConfig::parse(&source.read(CONFIG_FILE)?)?;
-            let vocabulary = Vocabulary::parse(str::from_utf8(&source.read_checked(VOCABULARY_FILE, &config)?)?)?;
+            let encoding = config.input.encoding;
+            let vocabulary = source.read_checked(encoding.vocabulary_file(), &config)?;
+            let vocabulary = Vocabulary::parse(encoding, str::from_utf8(&vocabulary)?)?;
             ensure!(
                 vocabulary.pieces().len() as i64 == config.network.vocabulary,
                 "the vocabulary does not fit the network"

@@ -2,15 +2,14 @@
 //!
 //! Every id here is part of the model format: changing one needs a new format version and a new model.
 
-use super::config::Architecture;
-use super::grammar::grammar_id;
-use super::vocabulary::{END, Piece, Vocabulary};
+use super::config::{Architecture, Encoding, InputFormat};
+use super::grammar::{grammar_id, node_id};
+use super::vocabulary::{END, LITERAL_PIECES, Piece, Vocabulary};
 use crate::context::{Context, Neighbour, Sketch};
-use crate::java::{JavaFile, Method, Pyramid, PyramidToken, STATEMENT_KINDS};
+use crate::java::{JavaFile, Method, Pyramid, PyramidToken, STATEMENT_KINDS, Token};
 use crate::javadoc::Slot;
 use crate::words;
 
-const MAX_CODE_PIECES: usize = 80;
 const MAX_SIGNATURE_PIECES: usize = 44;
 const MAX_TOKEN_PIECES: usize = 10;
 const MAX_STATEMENTS: usize = 16;
@@ -53,6 +52,8 @@ pub struct Input {
     pub tokens: Vec<InputToken>,
     /// The coarsest grain: the kind of each statement.
     pub statements: Vec<u8>,
+    /// Sim_SBT, which the BPE encoding has in place of tokens and statements.
+    pub nodes: Vec<u8>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,37 +64,48 @@ pub struct InputToken {
 }
 
 impl Input {
-    pub fn encode(vocabulary: &Vocabulary, file: &JavaFile, method: &Method, context: &Context) -> Self {
+    pub fn encode(
+        vocabulary: &Vocabulary,
+        format: InputFormat,
+        file: &JavaFile,
+        method: &Method,
+        context: &Context,
+    ) -> Self {
+        let (class_name, context) =
+            if format.context { (file.owner(method).name.as_str(), context) } else { ("", &Context::default()) };
         let sketch = Sketch::of(file, method);
         let mut encoder = Encoder {
             vocabulary,
+            code_pieces: format.code_pieces,
             target: &sketch,
             source: context.neighbours.first().copied(),
             input: Self::default(),
         };
-        encoder.name(Role::ClassName, &file.owner(method).name, 8);
+        encoder.name(Role::ClassName, class_name, 8);
         encoder.prose(Role::ClassSummary, context.class_summary, 18);
-        encoder.code(method, &file.pyramid(method));
+        match format.encoding {
+            Encoding::Words => encoder.pyramid(method, &file.pyramid(method)),
+            Encoding::Bpe => encoder.code_and_nodes(file, method),
+        }
         encoder.context(method, context);
         encoder.input
     }
 
-    /// How many token and statement positions `architecture` reads.
+    /// How many positions `architecture` reads beyond the sub-tokens.
     pub fn upper_length(&self, architecture: Architecture) -> usize {
         match architecture {
             Architecture::PaFormer => self.tokens.len() + self.statements.len(),
             Architecture::Transformer => 0,
+            Architecture::ComformerSingle | Architecture::ComformerShared | Architecture::ComformerJoint => {
+                self.nodes.len()
+            }
         }
-    }
-
-    /// The length of the encoder's self-attention.
-    pub fn positions(&self) -> usize {
-        self.pieces.len() + self.tokens.len() + self.statements.len()
     }
 }
 
 struct Encoder<'a> {
     vocabulary: &'a Vocabulary,
+    code_pieces: usize,
     target: &'a Sketch,
     /// The method that the text being added comes from. For the target's own code, its nearest neighbour.
     source: Option<Neighbour<'a>>,
@@ -156,20 +168,47 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    fn code(&mut self, method: &Method, pyramid: &Pyramid) {
-        let body_start = method.body.as_ref().map_or(method.range.end, |body| body.start);
-        let mut statements = Vec::new();
-        for (token, pieces) in self.chosen_tokens(pyramid, body_start) {
-            let role = match &token.token.range {
-                range if *range == method.name_range => Role::MethodName,
-                range if range.start < body_start => Role::Signature,
-                _ => Role::Body,
+    /// ComFormer's preprocessing.
+    fn code_and_nodes(&mut self, file: &JavaFile, method: &Method) {
+        let (vocabulary, [number, string]) = (self.vocabulary, LITERAL_PIECES);
+        let mut room = self.code_pieces;
+        for token in file.tokens(method).take(room) {
+            let pieces: Vec<(Piece, &str)> = match token.kind {
+                "string_literal" | "character_literal" => vec![(vocabulary.id(string), "")],
+                kind if kind.ends_with("integer_literal") || kind.ends_with("point_literal") => {
+                    vec![(vocabulary.id(number), "")]
+                }
+                _ => self.word_pieces(words::split(&token.text)).take(room).collect(),
             };
-            let start = self.input.pieces.len();
-            for (piece, word) in pieces {
-                self.push(role, piece, word);
+            room -= pieces.len();
+            self.token(method, &token, pieces);
+            if room == 0 {
+                break;
             }
-            self.input.features[start][0] += TOKEN_START;
+        }
+        self.input.nodes = file.sim_sbt(method).take(self.code_pieces / 2).map(node_id).collect();
+    }
+
+    fn token(&mut self, method: &Method, token: &Token, pieces: Vec<(Piece, &str)>) {
+        let role = match &token.range {
+            range if *range == method.name_range => Role::MethodName,
+            range if range.start < method.signature_end() => Role::Signature,
+            _ => Role::Body,
+        };
+        let start = self.input.pieces.len();
+        for (piece, word) in pieces {
+            self.push(role, piece, word);
+        }
+        if let Some([role, ..]) = self.input.features.get_mut(start) {
+            *role += TOKEN_START;
+        }
+    }
+
+    fn pyramid(&mut self, method: &Method, pyramid: &Pyramid) {
+        let mut statements = Vec::new();
+        for (token, pieces) in self.chosen_tokens(pyramid, method.signature_end()) {
+            let start = self.input.pieces.len();
+            self.token(method, &token.token, pieces);
             let statement = statements.iter().position(|&known| known == token.statement).unwrap_or_else(|| {
                 statements.push(token.statement);
                 statements.len() - 1
@@ -210,7 +249,7 @@ impl<'a> Encoder<'a> {
         for (rank, token) in ranked {
             if rank != current_rank {
                 // Exits may take half of what the signature left, so that the start of the body is still read.
-                limit = if rank == 1 { (used + MAX_CODE_PIECES) / 2 } else { MAX_CODE_PIECES };
+                limit = if rank == 1 { (used + self.code_pieces) / 2 } else { self.code_pieces };
                 current_rank = rank;
             }
             if full_rank == Some(rank) {
@@ -219,9 +258,7 @@ impl<'a> Encoder<'a> {
             let text = &token.token.text;
             let has_words = words::alphanumeric(text).next().is_some();
             let split = words::split(text).filter(|word| !has_words || word.starts_with(char::is_alphanumeric));
-            let encoded =
-                split.flat_map(|word| self.vocabulary.encode_word(word).into_iter().map(move |piece| (piece, word)));
-            let pieces: Vec<_> = encoded.take(MAX_TOKEN_PIECES).collect();
+            let pieces: Vec<_> = self.word_pieces(split).take(MAX_TOKEN_PIECES).collect();
             if used + pieces.len() > limit {
                 full_rank = Some(rank);
             } else if !pieces.is_empty() {
@@ -233,11 +270,16 @@ impl<'a> Encoder<'a> {
         chosen
     }
 
-    fn name(&mut self, role: Role, name: &str, limit: usize) {
+    fn word_pieces<'w, Words: Iterator<Item = &'w str>>(
+        &self,
+        words: Words,
+    ) -> impl Iterator<Item = (Piece, &'w str)> + use<'a, 'w, Words> {
         let vocabulary = self.vocabulary;
-        let pieces = words::alphanumeric(name)
-            .flat_map(|word| vocabulary.encode_word(word).into_iter().map(move |piece| (piece, word)));
-        for (piece, word) in pieces.take(limit) {
+        words.flat_map(|word| vocabulary.encode_word(word).into_iter().map(move |piece| (piece, word)))
+    }
+
+    fn name(&mut self, role: Role, name: &str, limit: usize) {
+        for (piece, word) in self.word_pieces(words::alphanumeric(name)).take(limit) {
             self.push(role, piece, word);
         }
     }

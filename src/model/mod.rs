@@ -7,6 +7,7 @@ mod draft;
 pub mod engine;
 mod files;
 mod grammar;
+mod grounds;
 pub mod input;
 mod objections;
 mod polish;
@@ -17,7 +18,7 @@ pub mod surprise;
 pub mod tensors;
 pub mod vocabulary;
 
-pub use confidence::Calibration;
-pub use draft::{Draft, Request};
+pub use confidence::{Calibration, Signals};
+pub use draft::{Draft, Request, Sentence, chosen};
 pub use files::{Model, ModelSource};
 pub use pool::{DeviceChoice, EnginePool};

@@ -19,11 +19,9 @@ pub(super) struct Facts {
     known: Stems,
     name: Stems,
     /// The words of the method, its class's name and the fields that it uses.
-    pub own_words: Stems,
+    own_words: Stems,
     /// The words in the names of its neighbours.
     neighbour_names: Stems,
-    /// The sentences of its neighbours, each with the words that its own signature has and theirs lacks.
-    neighbour_prose: Vec<(Stems, Stems)>,
     has_parameters: bool,
 }
 
@@ -49,23 +47,7 @@ impl Facts {
         let in_context = prose.flat_map(identifiers).filter(|word| !foreign.contains(word));
         let known = Stems::of_whole(in_context.chain(names.iter().map(String::as_str)).chain(ALWAYS_KNOWN));
         let sketch = Sketch::of(file, method);
-        let sentences = context.neighbours.iter().chain(&context.callee).flat_map(|other| {
-            let theirs = Stems::of(
-                [&other.method.sketch.name]
-                    .into_iter()
-                    .chain(other.method.sketch.parameters.iter().map(|own| &own.name)),
-            );
-            let ours = [&method.name]
-                .into_iter()
-                .chain(method.parameters.iter().map(|own| &own.name))
-                .flat_map(|name| words::alphanumeric(name));
-            let distinct = Stems::of(ours.filter(|word| !theirs.contains(word) && !is_filler(word)));
-            [Slot::Summary, Slot::Return]
-                .into_iter()
-                .filter_map(move |slot| Some((Stems::of([other.method.get(&slot)?]), distinct.clone())))
-        });
         Self {
-            neighbour_prose: sentences.collect(),
             has_parameters: !method.parameters.is_empty(),
             known,
             name: sketch.name_stems,
@@ -98,31 +80,8 @@ impl Facts {
     }
 
     /// Whether `word` names what a neighbour does, and has no ground in this method.
-    pub(super) fn is_borrowed(&self, word: &str) -> bool {
+    fn is_borrowed(&self, word: &str) -> bool {
         self.neighbour_names.contains(word) && !self.own_words.contains(word)
-    }
-
-    /// The share of the words in the method's name that `said` leaves out.
-    pub(super) fn name_left_out(&self, said: &Stems) -> f32 {
-        let plain = Stems::of(["get is to as of for with from new create do on"]);
-        let telling: Vec<u32> = self.name.iter().filter(|stem| !plain.has(*stem)).collect();
-        telling.iter().filter(|stem| !said.has(**stem)).count() as f32 / telling.len().max(1) as f32
-    }
-
-    /// How closely `said` follows a neighbour's sentence while it ignores what sets this method apart from that one.
-    pub(super) fn blind_copying(&self, said: &Stems) -> f32 {
-        let copying = |(theirs, distinct): &(Stems, Stems)| {
-            let is_blind =
-                distinct.iter().next().is_some() && !distinct.iter().any(|stem| said.has(stem) && !theirs.has(stem));
-            if is_blind { said.overlap(theirs).powi(2) } else { 0.0 }
-        };
-        self.neighbour_prose.iter().map(copying).fold(0.0, f32::max)
-    }
-
-    /// Whether `prose` has a name that only the context knows.
-    pub(super) fn names_a_stranger(&self, prose: &str) -> bool {
-        named(prose)
-            .any(|name| !ALWAYS_KNOWN.contains(&name) && !self.names.contains(name) && !self.own_words.contains(name))
     }
 
     fn denies_signature(&self, summary: &str) -> bool {

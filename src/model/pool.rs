@@ -1,7 +1,7 @@
 //! Chooses the device, and spreads methods over as many engines as pay for their loading.
 
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 use ort::environment::Environment;
@@ -38,33 +38,34 @@ impl EnginePool {
         let environment = super::runtime::load(library)?;
         let cuda = EngineOptions { arithmetic: Arithmetic::Float, use_cuda: true, threads: 1 };
         let count = methods.div_ceil(METHODS_PER_ENGINE).clamp(1, MAX_ENGINES.min(rayon::current_num_threads()));
-        let on_cpu = || {
-            let threads = (rayon::current_num_threads() / count).clamp(1, 4);
-            Self::with(
-                &environment,
-                model,
-                EngineOptions { arithmetic: Arithmetic::Int8, use_cuda: false, threads },
-                count,
-            )
-        };
+        let threads = (rayon::current_num_threads() / count).clamp(1, 4);
+        let cpu = EngineOptions { arithmetic: Arithmetic::Int8, use_cuda: false, threads };
+        let weights = model.weights()?;
+        let load = |options| Self::with(&environment, model, &weights, options, count);
         match device {
-            DeviceChoice::Cuda => {
-                model.weights()?;
-                Self::with(&environment, model, cuda, count)
-                    .context("CUDA is not available; install onnxruntime-gpu and a CUDA driver, or use --device cpu")
-            }
-            DeviceChoice::Auto if methods >= MIN_METHODS_FOR_CUDA => {
-                Self::with(&environment, model, cuda, count).or_else(|_| on_cpu())
-            }
-            _ => on_cpu(),
+            DeviceChoice::Cuda => load(cuda)
+                .context("CUDA is not available; install onnxruntime-gpu and a CUDA driver, or use --device cpu"),
+            DeviceChoice::Auto if methods >= MIN_METHODS_FOR_CUDA => load(cuda).or_else(|_| load(cpu)),
+            _ => load(cpu),
         }
     }
 
-    pub fn with(environment: &Environment, model: &Model, options: EngineOptions, count: usize) -> Result<Self> {
-        let weights = model.weights()?;
+    /// One engine on the CPU for each thread.
+    pub fn on_cpu(library: &Path, model: &Model, arithmetic: Arithmetic) -> Result<Self> {
+        let options = EngineOptions { arithmetic, use_cuda: false, threads: 1 };
+        Self::with(&super::runtime::load(library)?, model, &model.weights()?, options, rayon::current_num_threads())
+    }
+
+    fn with(
+        environment: &Environment,
+        model: &Model,
+        weights: &Arc<[u8]>,
+        options: EngineOptions,
+        count: usize,
+    ) -> Result<Self> {
         let engines = (0..count)
             .into_par_iter()
-            .map(|_| Engine::load(environment, model, &weights, options))
+            .map(|_| Engine::load(environment, model, weights, options))
             .collect::<Result<_>>()?;
         Ok(Self { idle: Mutex::new(engines), threads: rayon::ThreadPoolBuilder::new().num_threads(count).build()? })
     }

@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 
+use super::Model;
+use super::input::Input;
 use super::tensors::PieceTree;
 use super::vocabulary::{END, Piece, Vocabulary};
 use crate::javadoc::Slot;
 
-const BEAMS: usize = 4;
 const MAX_PIECES: usize = 48;
 /// A beam this far below the best one of its slot, in log-probability, is dropped.
 const BEAM_MARGIN: f32 = 3.0;
@@ -14,6 +15,12 @@ const BEAM_MARGIN: f32 = 3.0;
 const LENGTH_REWARD: f32 = 0.2;
 /// A run of this many pieces may occur once in a sentence, which blocks loops.
 const UNIQUE_RUN: usize = 4;
+
+/// A network.
+pub trait Reader {
+    /// Runs the encoder.
+    fn read(&mut self, input: &Input) -> Result<impl Decoder>;
+}
 
 /// A decoder that has read one method.
 pub trait Decoder {
@@ -68,7 +75,8 @@ struct Search {
 }
 
 /// The sentences found for each slot, best first. There is always one.
-pub fn beam_search(decoder: &mut dyn Decoder, vocabulary: &Vocabulary, slots: &[Slot]) -> Result<Vec<Vec<Candidate>>> {
+pub fn beam_search(decoder: &mut dyn Decoder, model: &Model, slots: &[Slot]) -> Result<Vec<Vec<Candidate>>> {
+    let vocabulary = &model.vocabulary;
     let mut tree = decoder.restart()?;
     let mut first_unread = tree.pieces.len();
     let start = |slot| Search {
@@ -82,22 +90,23 @@ pub fn beam_search(decoder: &mut dyn Decoder, vocabulary: &Vocabulary, slots: &[
         let rows: Vec<&[f32]> = output.chunks(vocabulary.pieces().len()).collect();
         let first_read = std::mem::replace(&mut first_unread, tree.pieces.len());
         for search in &mut searches {
-            search.advance(&mut tree, vocabulary, |node| rows[node - first_read]);
+            search.advance(&mut tree, model, |node| rows[node - first_read]);
         }
     }
     Ok(searches.into_iter().map(|search| search.finished).collect())
 }
 
 impl Search {
-    fn advance<'rows>(&mut self, tree: &mut PieceTree, vocabulary: &Vocabulary, row: impl Fn(usize) -> &'rows [f32]) {
+    fn advance<'rows>(&mut self, tree: &mut PieceTree, model: &Model, row: impl Fn(usize) -> &'rows [f32]) {
+        let (vocabulary, beams) = (&model.vocabulary, model.config.beams);
         let mut extended: Vec<(Candidate, usize)> = Vec::new();
         for (candidate, node) in self.live.drain(..) {
             let is_allowed = |piece| match piece {
                 END => vocabulary.decode_prose(&candidate.pieces).contains(|c: char| c.is_ascii_alphanumeric()),
-                _ => Vocabulary::is_prose(piece) && !candidate.would_repeat(piece),
+                _ => vocabulary.is_prose(piece) && !candidate.would_repeat(piece),
             };
             extended.extend(
-                best_pieces(row(node), is_allowed)
+                best_pieces(row(node), beams, is_allowed)
                     .into_iter()
                     .map(|(piece, value)| (candidate.then(piece, value), node)),
             );
@@ -107,7 +116,7 @@ impl Search {
         let best = extended.first().map(|(candidate, _)| candidate).into_iter().chain(self.finished.first());
         let floor = best.map(Candidate::score).fold(f32::MIN, f32::max) - BEAM_MARGIN;
         for (candidate, parent) in extended.into_iter().take_while(|(candidate, _)| candidate.score() >= floor) {
-            if self.live.len() == BEAMS {
+            if self.live.len() == beams {
                 break;
             } else if candidate.is_finished() || candidate.pieces.len() == MAX_PIECES {
                 self.finished.push(candidate);
@@ -121,14 +130,14 @@ impl Search {
 }
 
 /// The likeliest allowed pieces of a row.
-fn best_pieces(row: &[f32], is_allowed: impl Fn(Piece) -> bool) -> Vec<(Piece, f32)> {
-    let mut best: Vec<(Piece, f32)> = Vec::with_capacity(BEAMS + 1);
+fn best_pieces(row: &[f32], count: usize, is_allowed: impl Fn(Piece) -> bool) -> Vec<(Piece, f32)> {
+    let mut best: Vec<(Piece, f32)> = Vec::with_capacity(count + 1);
     let mut floor = f32::NEG_INFINITY;
     for (&value, piece) in row.iter().zip(0..) {
         if value > floor && is_allowed(piece) {
             best.insert(best.partition_point(|&(_, better)| better >= value), (piece, value));
-            best.truncate(BEAMS);
-            floor = best.get(BEAMS - 1).map_or(floor, |&(_, worst)| worst);
+            best.truncate(count);
+            floor = best.get(count - 1).map_or(floor, |&(_, worst)| worst);
         }
     }
     best

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Model;
 use super::engine::Engine;
 use super::input::Input;
-use super::search::score;
+use super::search::{Reader, score};
 use crate::context::Context;
 use crate::java::{JavaFile, Method};
 use crate::javadoc::{Javadoc, Slot};
@@ -27,8 +27,9 @@ impl Comparison {
         let mut prose = new.1.doc.clone().map(|range| Javadoc::parse(&new.0.source, range).prose()).unwrap_or_default();
         prose.truncate(MAX_SLOTS);
         Self {
-            inputs: [old, new]
-                .map(|(file, method)| Input::encode(&model.vocabulary, file, method, &Context::default())),
+            inputs: [old, new].map(|(file, method)| {
+                Input::encode(&model.vocabulary, model.config.input, file, method, &Context::default())
+            }),
             prose,
         }
     }

@@ -4,6 +4,7 @@
 //! their distance, a link between grains, or `HIDDEN`, whose bias is so low that it acts as a mask.
 
 use super::grammar::GRAMMAR_TYPE_COUNT;
+pub use super::grammar::NODE_TYPE_COUNT;
 use super::input::Input;
 use super::vocabulary::{PAD, Piece};
 use crate::java::STATEMENT_KINDS;
@@ -18,7 +19,8 @@ pub const FIRST_CROSS_GRAIN: usize = 1 + 3 * BUCKETS;
 pub const ENCODER_RELATIONS: usize = FIRST_CROSS_GRAIN + 3 * 3 * 2;
 pub const UPPER_TYPE_COUNT: usize = GRAMMAR_TYPE_COUNT + STATEMENT_KINDS.len();
 
-/// The encoder's inputs for one method, with `fine` sub-token positions and `upper` token and statement positions.
+/// The encoder's inputs for one method, with `fine` sub-token positions and `upper` positions for tokens and
+/// statements, or for AST nodes.
 #[derive(Default)]
 pub struct EncoderArrays {
     /// `[fine]`
@@ -51,7 +53,11 @@ impl EncoderArrays {
         self.features.extend(padded(input.features.iter().flatten().map(|&id| id.into()), 0, 3 * fine));
         let token_types = input.tokens.iter().map(|token| i64::from(token.grammar_type));
         let statement_types = input.statements.iter().map(|&kind| GRAMMAR_TYPE_COUNT as i64 + i64::from(kind));
-        self.upper_types.extend(padded(token_types.chain(statement_types), 0, upper));
+        self.upper_types.extend(padded(
+            token_types.chain(statement_types).chain(input.nodes.iter().map(|&node| node.into())),
+            0,
+            upper,
+        ));
 
         for piece in (0..fine).map(|index| input.pieces.get(index)) {
             let first = input.pieces.iter().position(|other| Some(other) == piece);
@@ -96,6 +102,9 @@ fn places(input: &Input, fine: usize, upper: usize) -> Vec<Option<Place>> {
         for piece in token.pieces.clone().map(usize::from) {
             places[piece] = Some(Place { grain: 0, index: piece, ..place });
         }
+    }
+    for index in 0..input.nodes.len() {
+        places[fine + index] = Some(Place { grain: 1, index, token: Some(index), statement: None });
     }
     for index in 0..input.statements.len() {
         places[fine + input.tokens.len() + index] =

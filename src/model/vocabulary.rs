@@ -5,8 +5,10 @@
 
 use std::collections::HashMap;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Error, Result, ensure};
+use tokenizers::Tokenizer;
 
+use super::config::Encoding;
 use crate::javadoc::Slot;
 use crate::words;
 
@@ -39,6 +41,9 @@ const THROWS: Piece = 7;
 /// Markers are this plus 1 for a capital, 2 for upper case and 3 for unusual spacing.
 const MARKER_BASE: Piece = THROWS;
 
+/// What stands for a number and for a string in code, in a BPE vocabulary.
+pub const LITERAL_PIECES: [&str; 2] = ["<num_>", "<str_>"];
+
 /// Marks a piece that joins the one before it: the rest of a word, or punctuation without a space.
 pub const JOINED: &str = "##";
 const MAX_PIECE_LENGTH: usize = 24;
@@ -47,18 +52,37 @@ const MAX_SUBJECT_PIECES: usize = 8;
 pub struct Vocabulary {
     pieces: Vec<String>,
     ids: HashMap<String, Piece>,
+    /// Without merges, a word is cut at its longest known parts.
+    merges: Option<Tokenizer>,
 }
 
 impl Vocabulary {
-    /// Reads one piece from each line.
-    pub fn parse(text: &str) -> Result<Self> {
-        let pieces: Vec<String> = text.lines().map(str::to_owned).collect();
+    /// Reads one piece from each line, or the `tokenizers` library's JSON.
+    pub fn parse(encoding: Encoding, text: &str) -> Result<Self> {
+        let merges = (encoding == Encoding::Bpe).then(|| text.parse::<Tokenizer>()).transpose();
+        let merges = merges.map_err(Error::from_boxed).context("the vocabulary is not valid")?;
+        let pieces: Vec<String> = match &merges {
+            Some(merges) => (0..).map_while(|id| merges.id_to_token(id)).collect(),
+            None => text.lines().map(str::to_owned).collect(),
+        };
         ensure!(
             pieces.iter().take(SPECIAL_PIECES.len()).eq(SPECIAL_PIECES.iter()),
             "the vocabulary lacks its special pieces"
         );
         ensure!(pieces.len() <= usize::from(Piece::MAX), "the vocabulary has too many pieces");
-        Ok(Self { ids: pieces.iter().cloned().zip(0..).collect(), pieces })
+        Ok(Self { ids: pieces.iter().cloned().zip(0..).collect(), pieces, merges })
+    }
+
+    /// What [`Self::parse`] reads.
+    pub fn to_text(&self) -> Result<String> {
+        match &self.merges {
+            Some(merges) => merges.to_string(false).map_err(Error::from_boxed),
+            None => Ok(self.pieces.join("\n") + "\n"),
+        }
+    }
+
+    pub fn id(&self, piece: &str) -> Piece {
+        self.ids.get(piece).copied().unwrap_or(UNKNOWN)
     }
 
     pub fn pieces(&self) -> &[String] {
@@ -66,13 +90,17 @@ impl Vocabulary {
     }
 
     /// Whether the model may write `piece` inside prose.
-    pub fn is_prose(piece: Piece) -> bool {
-        piece == END || piece > THROWS
+    pub fn is_prose(&self, piece: Piece) -> bool {
+        let text = self.pieces[usize::from(piece)].as_str();
+        piece == END || piece > THROWS && text.is_ascii() && !LITERAL_PIECES.contains(&text)
     }
 
-    /// The pieces of one item of [`words::split`]: the longest known start, then the longest known continuations.
+    /// The pieces of one item of [`words::split`].
     pub fn encode_word(&self, word: &str) -> Vec<Piece> {
-        self.longest_matches(word, "")
+        let Some(merges) = &self.merges else { return self.longest_matches(word, "") };
+        // Only a vocabulary that lacks some byte can fail here.
+        let encoded = merges.encode_fast(word.to_ascii_lowercase(), false);
+        encoded.map_or(vec![UNKNOWN], |encoded| encoded.get_ids().iter().map(|&id| id as Piece).collect())
     }
 
     /// The pieces of `prose`, each with the word that it comes from.
@@ -143,6 +171,7 @@ impl Vocabulary {
         )
     }
 
+    /// The longest known start, then the longest known continuations.
     fn longest_matches(&self, word: &str, mut prefix: &str) -> Vec<Piece> {
         if !word.is_ascii() {
             return vec![UNKNOWN];

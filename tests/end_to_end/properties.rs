@@ -3,6 +3,7 @@
 use comgen::analysis::verify;
 use comgen::java::{JavaFile, TripleSlash};
 use comgen::javadoc::{Editor, Javadoc, Slot, Style};
+use comgen::model::config::Encoding;
 use comgen::model::vocabulary::Vocabulary;
 use fastrand::Rng;
 
@@ -162,7 +163,7 @@ fn no_prose_can_end_the_comment_add_a_tag_or_break_the_html() {
 
 #[test]
 fn the_vocabulary_keeps_case_spacing_and_punctuation() {
-    let vocabulary = Vocabulary::parse(include_str!("../../models/vocabulary.txt")).unwrap();
+    let vocabulary = Vocabulary::parse(Encoding::Words, include_str!("../../models/vocabulary.txt")).unwrap();
     let parts = [
         "the",
         "URL",

@@ -1,20 +1,22 @@
-//! Fits a model's confidence: the probability that a sentence agrees with what its author wrote.
+//! Fits a model's confidence to verdicts on its sentences, and reports how often it then writes something false.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
+use comgen::files::{sha256, write_atomically};
 use comgen::model::config::{Arithmetic, CONFIG_FILE};
-use comgen::model::{Calibration, Model, ModelSource};
-use comgen::words::{self, Stems, is_filler};
+use comgen::model::{Calibration, Draft, Model, ModelSource, Sentence, chosen};
+use rayon::prelude::*;
+use serde_json::json;
 
+use crate::eval::{self, Question};
 use crate::examples::ContextUse;
-use crate::{eval, logistic, metrics};
+use crate::logistic;
 
-/// A sentence is borne out when it is this close to its author's, or has no word that the author or the signature lacks.
-const MIN_ROUGE_L: f64 = 70.0;
-/// Words that claim nothing about a particular method.
-const NEUTRAL_WORDS: &str = "returns gets creates constructs new instance value object use used otherwise error occurs constructor method checks tests determines true false when \
-    there any problem goes wrong something builder chaining current";
+/// Fewer verdicts than this cannot fit the weights.
+const MIN_VERDICTS: usize = 500;
+const THRESHOLDS: [f32; 10] = [0.0, 0.5, 0.7, 0.8, 0.84, 0.87, 0.9, 0.92, 0.94, 0.96];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,39 +28,122 @@ pub struct Args {
     /// How many methods to sample
     #[arg(long, default_value_t = 2000, value_name = "N")]
     methods: usize,
+    /// Lines of a sentence's key, a tab, and `true`, `false` or `garbled` [default: those on the pinned corpus]
+    #[arg(long, value_name = "FILE")]
+    verdicts: Option<PathBuf>,
+    /// Write the sentences that could be chosen and have no verdict here, with their keys, as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    unjudged: Option<PathBuf>,
+}
+
+/// The sentences for each slot of each method.
+type Found = Vec<Vec<Vec<Sentence>>>;
+
+struct Verdicts<'a>(HashMap<&'a str, &'a str>);
+
+impl Verdicts<'_> {
+    fn on(&self, question: &Question, draft: &Draft) -> Option<&str> {
+        self.0.get(&*key(question, draft)).copied()
+    }
+}
+
+/// A digest, so that the verdicts hold none of other people's code or prose.
+fn key(question: &Question, draft: &Draft) -> String {
+    sha256([&question.code, &draft.slot.label(), &draft.prose].map(String::as_str).join("\n").as_bytes())[..10]
+        .to_owned()
 }
 
 pub fn run(args: &Args) -> Result<()> {
     let model = Model::open(ModelSource::Folder(args.model.clone()))?;
-    let questions = eval::questions(&model, &args.corpus, ContextUse::Mixed, args.methods)?;
-    let answers = eval::answers(&model, &eval::engines(&model, Arithmetic::Int8)?, &questions)?;
-    let mut rows = Vec::new();
-    for (question, drafts) in questions.iter().zip(&answers) {
-        let said = Stems::of(question.references.iter().map(String::as_str).chain([NEUTRAL_WORDS]));
-        for (reference, draft) in question.references.iter().zip(drafts).filter(|(_, draft)| draft.objection.is_none())
-        {
-            let is_supported = |word| is_filler(word) || said.contains(word) || question.names.contains(word);
-            let is_supported = words::alphanumeric(&draft.prose).all(is_supported);
-            let closeness = metrics::rouge_l(&metrics::words(&draft.prose), &metrics::words(reference));
-            rows.push((draft.signals.to_vec(), is_supported || closeness >= MIN_ROUGE_L));
-        }
+    let text = match &args.verdicts {
+        Some(path) => std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?,
+        None => include_str!("../verdicts.tsv").to_owned(),
+    };
+    let verdicts = Verdicts(text.lines().filter_map(|line| line.split_once('\t')).collect());
+    let pool = eval::engines(&model, Arithmetic::Int8)?;
+    let mut settings = Vec::new();
+    for (name, context) in [("warm", ContextUse::Warm), ("cold", ContextUse::Cold)] {
+        let questions = eval::questions(&model, &args.corpus, context, args.methods)?;
+        let search =
+            |question: &Question| pool.with_engine(|engine| question.request.sentences(&model, engine, |_| false));
+        let found: Found = pool.install(|| questions.par_iter().map(search).collect::<Result<_>>())?;
+        settings.push((name, questions, found));
     }
-    let (learning, checking) = rows.split_at(rows.len() * 2 / 3);
-    let weights = logistic::fit(learning, &Calibration::default().0, 2.0);
+    if let Some(path) = &args.unjudged {
+        let lines = settings.iter().flat_map(|(_, questions, found)| questions.iter().zip(found));
+        write_atomically(
+            path,
+            lines.map(|(question, found)| unjudged(question, found, &verdicts)).collect::<String>().as_bytes(),
+        )?;
+    }
 
-    println!("Confidence  Sentences  Borne out");
-    for fifth in 0..5 {
-        let in_band = checking
-            .iter()
-            .filter(|(signals, _)| ((logistic::probability(&weights, signals) * 5.0) as usize).min(4) == fifth);
-        let labels: Vec<bool> = in_band.map(|(_, label)| *label).collect();
-        let share = labels.iter().filter(|label| **label).count() as f32 / labels.len().max(1) as f32;
-        println!("{:.1} to {:.1}  {:9}  {share:9.2}", fifth as f32 / 5.0, (fifth + 1) as f32 / 5.0, labels.len());
+    // A warm search includes the cold one, so the weights are fitted on it alone.
+    let (_, questions, found) = &settings[0];
+    let calibration = fit(questions, found, &verdicts)?;
+    println!("Context  Threshold  Written  Judged  False");
+    for (name, questions, found) in &mut settings {
+        for sentence in found.iter_mut().flatten().flatten() {
+            sentence.draft.confidence = calibration.confidence(&sentence.signals);
+        }
+        THRESHOLDS.into_iter().for_each(|threshold| report(name, threshold, questions, found, &verdicts));
     }
     let mut config = model.config;
-    config.confidence.0.copy_from_slice(&weights);
-    comgen::files::write_atomically(
-        &args.model.join(CONFIG_FILE),
-        (serde_json::to_string_pretty(&config)? + "\n").as_bytes(),
-    )
+    config.confidence = calibration;
+    write_atomically(&args.model.join(CONFIG_FILE), (serde_json::to_string_pretty(&config)? + "\n").as_bytes())
+}
+
+fn fit(questions: &[Question], found: &Found, verdicts: &Verdicts) -> Result<Calibration> {
+    let mut rows = Vec::new();
+    for (question, slots) in questions.iter().zip(found) {
+        for Sentence { draft, signals, .. } in slots.iter().flatten().filter(|own| own.draft.objection.is_none()) {
+            let verdict = verdicts.on(question, draft);
+            rows.extend(verdict.map(|verdict| (signals.values().copied().collect(), verdict == "true")));
+        }
+    }
+    ensure!(
+        rows.len() >= MIN_VERDICTS,
+        "only {} of the model's sentences have a verdict, and {MIN_VERDICTS} are needed; use the pinned corpus, or \
+         judge those that --unjudged writes",
+        rows.len()
+    );
+    let names = found[0][0][0].signals.keys().cloned();
+    Ok(Calibration(names.clone().zip(logistic::fit(&rows, &vec![0.0; names.len()], 8.0)).collect()))
+}
+
+/// A comment is judged when all of its sentences are, and false when one of them is.
+fn report(context: &str, threshold: f32, questions: &[Question], found: &Found, verdicts: &Verdicts) {
+    let (mut written, mut judged, mut wrong) = (0u32, 0u32, 0u32);
+    for (question, slots) in questions.iter().zip(found) {
+        let drafts: Vec<&Draft> = slots.iter().map(|sentences| chosen(sentences, threshold)).collect();
+        if drafts.iter().all(|draft| draft.passes(threshold)) {
+            let all: Option<Vec<&str>> = drafts.iter().map(|draft| verdicts.on(question, draft)).collect();
+            written += 1;
+            judged += u32::from(all.is_some());
+            wrong += u32::from(all.is_some_and(|all| all.contains(&"false")));
+        }
+    }
+    let percent = |part: u32, whole: f64| 100.0 * f64::from(part) / whole.max(1.0);
+    let (written, wrong) = (percent(written, questions.len() as f64), percent(wrong, judged.into()));
+    println!("{context:7}  {threshold:9.2}  {written:6.1}%  {judged:6}  {wrong:4.1}%");
+}
+
+/// The likeliest and the two surest sentences of each slot, where they lack a verdict.
+fn unjudged(question: &Question, found: &[Vec<Sentence>], verdicts: &Verdicts) -> String {
+    let mut open = Vec::new();
+    for sentences in found {
+        let mut others: Vec<&Draft> =
+            sentences.iter().map(|own| &own.draft).filter(|draft| draft.objection.is_none()).collect();
+        others.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
+        let wanted = others
+            .into_iter()
+            .take(2)
+            .chain([&sentences[0].draft])
+            .filter(|draft| verdicts.on(question, draft).is_none());
+        open.extend(
+            wanted.map(|draft| json!({"key": key(question, draft), "slot": draft.slot.label(), "prose": draft.prose})),
+        );
+    }
+    let authors: Vec<_> =
+        found.iter().map(|sentences| sentences[0].draft.slot.label()).zip(&question.references).collect();
+    format!("{}\n", json!({"path": question.path, "code": question.code, "authors": authors, "sentences": open}))
 }

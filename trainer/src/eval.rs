@@ -1,20 +1,17 @@
 //! Scores an exported model on the validation projects, through the code that comgen runs.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use comgen::javadoc::Slot;
 use comgen::model::config::Arithmetic;
-use comgen::model::engine::EngineOptions;
 use comgen::model::{Draft, EnginePool, Model, ModelSource, Request, runtime};
-use comgen::words::Stems;
 use rayon::prelude::*;
 use serde_json::json;
 
 use crate::corpus::{self, Split};
 use crate::examples::{self, ContextUse, Target};
-use crate::metrics;
+use crate::metrics::{self, Match, SENTENCE_SCORES};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,10 +24,13 @@ pub struct Args {
     methods: usize,
     #[arg(long, value_enum, default_value = "warm")]
     context: ContextUse,
+    /// Score only the comments that comgen would write at this threshold
+    #[arg(long, default_value_t = 0.0, value_name = "0..1")]
+    min_confidence: f32,
     /// Run the float graphs, which CUDA uses, instead of the int8 ones
     #[arg(long)]
     float: bool,
-    /// Write each method with its references and drafts here, as JSON Lines
+    /// Write each method with its references, drafts and scores here, as JSON Lines
     #[arg(long, value_name = "FILE")]
     dump: Option<PathBuf>,
 }
@@ -39,46 +39,69 @@ pub fn run(args: &Args) -> Result<()> {
     let model = Model::open(ModelSource::Folder(args.model.clone()))?;
     let pool = engines(&model, if args.float { Arithmetic::Float } else { Arithmetic::Int8 })?;
     let questions = questions(&model, &args.corpus, args.context, args.methods)?;
-    let answers = answers(&model, &pool, &questions)?;
+    let answers = answers(&model, &pool, &questions, args.min_confidence)?;
 
-    let mut scores: BTreeMap<&str, Vec<[f64; 2]>> = BTreeMap::new();
-    for (reference, draft) in
-        questions.iter().zip(&answers).flat_map(|(question, drafts)| question.references.iter().zip(drafts))
-    {
-        let (guess, reference) = (metrics::words(&draft.prose), metrics::words(reference));
-        scores
-            .entry(kind(&draft.slot))
-            .or_default()
-            .push([metrics::sentence_bleu(&guess, &reference), metrics::rouge_l(&guess, &reference)]);
-    }
-    println!("Slot     Sentences   BLEU  ROUGE-L");
-    for (kind, scores) in scores.iter().rev() {
-        let mean = |index: usize| scores.iter().map(|score| score[index]).sum::<f64>() / scores.len() as f64;
-        println!("{kind:8} {:9} {:6.1} {:8.1}", scores.len(), mean(0), mean(1));
-    }
+    let written: Vec<_> = questions
+        .iter()
+        .zip(&answers)
+        .filter(|(_, drafts)| drafts.iter().all(|draft| draft.passes(args.min_confidence)))
+        .collect();
+    println!("Wrote for {} of {} methods\n", written.len(), questions.len());
+    print_scores(&written);
     if let Some(path) = &args.dump {
-        let slot = |(reference, draft): (&String, &Draft)| json!({"slot": draft.slot.label(), "reference": reference, "prose": draft.prose, "confidence": draft.confidence, "objection": draft.objection});
+        let slot = |(reference, draft): (&String, &Draft)| {
+            let pair = Match::new(&draft.prose, reference);
+            let scores: serde_json::Map<_, _> =
+                SENTENCE_SCORES.map(str::to_owned).into_iter().zip(pair.scores().map(Into::into)).collect();
+            json!({
+                "slot": draft.slot.label(), "reference": reference, "prose": draft.prose,
+                "confidence": draft.confidence, "objection": draft.objection,
+                "words": [pair.guess, pair.reference], "scores": scores,
+            })
+        };
         let line = |(question, drafts): (&Question, &Vec<Draft>)| {
             let slots: Vec<_> = question.references.iter().zip(drafts).map(slot).collect();
             format!("{}\n", json!({"path": question.path, "code": question.code, "slots": slots}))
         };
-        comgen::files::write_atomically(path, questions.iter().zip(&answers).map(line).collect::<String>().as_bytes())?;
+        comgen::files::write_atomically(path, written.into_iter().map(line).collect::<String>().as_bytes())?;
     }
     Ok(())
 }
 
-/// One engine on the CPU for each thread.
+/// A row for each measure, and a column for each kind of slot.
+fn print_scores(answers: &[(&Question, &Vec<Draft>)]) {
+    let kinds = ["summary", "@param", "@return", "@throws"];
+    let columns = kinds.map(|wanted| {
+        let all = answers.iter().flat_map(|(question, drafts)| question.references.iter().zip(*drafts));
+        let own = all.filter(|(_, draft)| kind(&draft.slot) == wanted);
+        own.map(|(reference, draft)| Match::new(&draft.prose, reference)).collect::<Vec<_>>()
+    });
+    let row = |name: &str, cells: [String; 4]| println!("{name:18}{}", cells.map(|cell| format!("{cell:>9}")).concat());
+    let cell = |matches: &[Match], score: f64| if matches.is_empty() { "-".to_owned() } else { format!("{score:.2}") };
+    row("", kinds.map(str::to_owned));
+    row("Sentences", columns.each_ref().map(|matches| matches.len().to_string()));
+    for order in 1..=4 {
+        row(
+            &format!("Corpus BLEU-{order}"),
+            columns.each_ref().map(|matches| cell(matches, metrics::bleu(matches, order, 0.0))),
+        );
+    }
+    let scores = columns.each_ref().map(|matches| matches.iter().map(Match::scores).collect::<Vec<_>>());
+    for (index, name) in SENTENCE_SCORES.iter().enumerate() {
+        let mean =
+            |column: usize| scores[column].iter().map(|all| all[index]).sum::<f64>() / scores[column].len() as f64;
+        row(&format!("Mean {name}"), std::array::from_fn(|column| cell(&columns[column], mean(column))));
+    }
+}
+
 pub fn engines(model: &Model, arithmetic: Arithmetic) -> Result<EnginePool> {
-    let options = EngineOptions { arithmetic, use_cuda: false, threads: 1 };
-    EnginePool::with(&runtime::load(&runtime::find_or_install()?)?, model, options, rayon::current_num_threads())
+    EnginePool::on_cpu(&runtime::find_or_install()?, model, arithmetic)
 }
 
 /// A method of a validation project.
 pub struct Question {
-    path: String,
-    code: String,
-    /// The words of its class's name and of its signature.
-    pub names: Stems,
+    pub path: String,
+    pub code: String,
     /// What its author wrote for each slot.
     pub references: Vec<String>,
     pub request: Request,
@@ -93,12 +116,9 @@ pub fn questions(model: &Model, corpus: &Path, context: ContextUse, count: usize
             context,
             |Target { path, file, method, context, prose, weight }| {
                 let (slots, references) = prose.into_iter().unzip();
-                let signature =
-                    file.text(method.range.start..method.body.as_ref().map_or(method.range.end, |body| body.start));
                 let question = Question {
                     path: format!("{}/{path}", project.name),
                     code: file.text(method.range.clone()).into_owned(),
-                    names: Stems::of([&*signature, &file.owner(method).name]),
                     references,
                     request: Request::new(model, file, method, &context, slots),
                 };
@@ -106,14 +126,25 @@ pub fn questions(model: &Model, corpus: &Path, context: ContextUse, count: usize
             },
         )?);
     }
-    ensure!(!all.is_empty(), "the corpus has no validation project; build it from at least two projects");
+    ensure!(
+        !all.is_empty(),
+        "the corpus has no validation project; build it from at least two projects, or with --validation-pairs"
+    );
     let order = examples::weighted_order(all.iter().map(|(weight, _)| *weight), 0);
     Ok(order.into_iter().take(count).filter_map(|index| all[index].1.take()).collect())
 }
 
-pub fn answers(model: &Model, pool: &EnginePool, questions: &[Question]) -> Result<Vec<Vec<Draft>>> {
+pub fn answers(
+    model: &Model,
+    pool: &EnginePool,
+    questions: &[Question],
+    min_confidence: f32,
+) -> Result<Vec<Vec<Draft>>> {
     pool.install(|| {
-        questions.par_iter().map(|question| pool.with_engine(|engine| question.request.answer(model, engine))).collect()
+        questions
+            .par_iter()
+            .map(|question| pool.with_engine(|engine| question.request.answer(model, engine, min_confidence)))
+            .collect()
     })
 }
 

@@ -6,6 +6,7 @@ use anyhow::Result;
 use comgen::context::{Context, Outline, PathIndex};
 use comgen::java::{JavaFile, Method, Visibility};
 use comgen::javadoc::{Javadoc, Slot};
+use comgen::model::config::InputFormat;
 use comgen::model::input::Input;
 use comgen::model::vocabulary::{Piece, Vocabulary};
 use rayon::prelude::*;
@@ -16,8 +17,6 @@ use crate::corpus::{Project, is_usable_tag};
 const COLD_SHARE: f32 = 0.35;
 const MAX_SLOT_PIECES: usize = 48;
 const MAX_TARGET_PIECES: usize = 112;
-/// Each epoch draws this share of the examples, so that those of little weight are mostly passed over.
-const EPOCH_SHARE: f32 = 0.6;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum ContextUse {
@@ -100,7 +99,12 @@ pub fn map_targets<T: Send>(
         .collect())
 }
 
-pub fn encode(projects: &[&Project], vocabulary: &Vocabulary, context_use: ContextUse) -> Result<Vec<Example>> {
+pub fn encode(
+    projects: &[&Project],
+    vocabulary: &Vocabulary,
+    format: InputFormat,
+    context_use: ContextUse,
+) -> Result<Vec<Example>> {
     let mut examples = Vec::new();
     for project in indicatif::ProgressIterator::progress(projects.iter()) {
         examples.extend(map_targets(project, context_use, |target| {
@@ -114,7 +118,7 @@ pub fn encode(projects: &[&Project], vocabulary: &Vocabulary, context_use: Conte
                     total += prompt.len() + target.len();
                     total <= MAX_TARGET_PIECES
                 });
-            let input = Input::encode(vocabulary, target.file, target.method, &target.context);
+            let input = Input::encode(vocabulary, format, target.file, target.method, &target.context);
             Example { input, slots: fitting.collect(), weight: target.weight }
         })?);
     }
@@ -131,10 +135,10 @@ pub fn weighted_order(weights: impl Iterator<Item = f32>, seed: u64) -> Vec<usiz
     keyed.into_iter().map(|(_, index)| index).collect()
 }
 
-/// The examples of one epoch.
-pub fn epoch(examples: &[Example], number: usize) -> Vec<usize> {
+/// The examples of one epoch. With a `share` below 1, those of little weight are mostly passed over.
+pub fn epoch(examples: &[Example], share: f32, number: usize) -> Vec<usize> {
     let mut order = weighted_order(examples.iter().map(|example| example.weight), number as u64);
-    order.truncate((examples.len() as f32 * EPOCH_SHARE).ceil() as usize);
+    order.truncate((examples.len() as f32 * share).ceil() as usize);
     order
 }
 

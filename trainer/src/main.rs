@@ -28,7 +28,7 @@ enum Command {
     Train(train::Args),
     /// Write a run as a model that `comgen --model` runs
     Export(export::Args),
-    /// Fit a model's confidence on the projects that were kept out of training
+    /// Fit a model's confidence to verdicts on its sentences for the projects that were kept out of training
     Calibrate(calibrate::Args),
     /// Time generation in ONNX Runtime against the same search in libtorch's eager mode
     Speed(speed::Args),

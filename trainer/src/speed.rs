@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Result;
-use comgen::model::config::{Arithmetic, Shape};
+use comgen::model::config::Arithmetic;
 use comgen::model::input::Input;
-use comgen::model::search::Decoder;
+use comgen::model::search::{Decoder, Reader};
 use comgen::model::tensors::{EncoderArrays, PieceTree};
 use comgen::model::{DeviceChoice, Draft, EnginePool, Model, ModelSource, runtime};
+use comgen::settings::DEFAULT_MIN_CONFIDENCE;
 use tch::Tensor;
 
 use crate::eval::{self, Question};
@@ -40,7 +41,7 @@ pub fn run(args: &Args) -> Result<()> {
     let _no_gradients = tch::no_grad_guard();
     let ops = Torch { parameters: &parameters, dropout: 0.0 };
     let eager = |question: &Question| {
-        question.request.answer_with(&model, &mut Eager::read(&ops, model.config.network, question.request.input()))
+        question.request.answer(&model, &mut Network { ops: &ops, shape: model.config.network }, DEFAULT_MIN_CONFIDENCE)
     };
 
     println!("Methods  comgen (s)  Peer (s)  Ratio  Same sentences");
@@ -49,9 +50,9 @@ pub fn run(args: &Args) -> Result<()> {
         let pool = EnginePool::load(&runtime::find_or_install()?, &model, args.device, count)?;
         // A small job is over too soon to be timed once.
         let repeats = if count < 100 { 5 } else { 1 };
-        let (ours, our_drafts) = fastest(repeats, || eval::answers(&model, &pool, questions))?;
+        let (ours, our_drafts) = fastest(repeats, || eval::answers(&model, &pool, questions, DEFAULT_MIN_CONFIDENCE))?;
         let (theirs, their_drafts) = fastest(repeats, || match &float_pool {
-            Some(pool) => eval::answers(&model, pool, questions),
+            Some(pool) => eval::answers(&model, pool, questions, DEFAULT_MIN_CONFIDENCE),
             None => questions.iter().map(eager).collect(),
         })?;
         let same: Vec<bool> =
@@ -74,7 +75,7 @@ fn fastest(repeats: usize, job: impl Fn() -> Result<Vec<Vec<Draft>>>) -> Result<
 
 /// The decoder in libtorch, with the same cache of keys and values that the exported one has.
 struct Eager<'a> {
-    network: Network<'a, Torch<'a>>,
+    network: &'a Network<'a, Torch<'a>>,
     memory: Memory<Tensor>,
     source_pieces: Tensor,
     source_twins: Tensor,
@@ -82,21 +83,20 @@ struct Eager<'a> {
     read: usize,
 }
 
-impl<'a> Eager<'a> {
-    fn read(ops: &'a Torch<'a>, shape: Shape, input: &Input) -> Self {
-        let (fine, upper, mut arrays) =
-            (input.pieces.len(), input.upper_length(shape.architecture), EncoderArrays::default());
+impl Reader for Network<'_, Torch<'_>> {
+    fn read(&mut self, input: &Input) -> Result<impl Decoder> {
+        let (fine, upper) = (input.pieces.len(), input.upper_length(self.shape.architecture));
+        let mut arrays = EncoderArrays::default();
         arrays.push(input, fine, upper);
-        let (inputs, source_twins) = ops.encoder_inputs(&arrays, [1, fine as i64, upper as i64]);
-        let network = Network { ops, shape };
-        Self {
-            memory: network.encode(&inputs),
-            network,
+        let (inputs, source_twins) = self.ops.encoder_inputs(&arrays, [1, fine as i64, upper as i64]);
+        Ok(Eager {
+            memory: self.encode(&inputs),
+            network: self,
             source_pieces: inputs.pieces,
             source_twins,
             past: Vec::new(),
             read: 0,
-        }
+        })
     }
 }
 

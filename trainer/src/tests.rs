@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
 
 use clap::Parser;
-use comgen::model::config::{Architecture, Arithmetic};
-use comgen::model::search::score;
+use comgen::model::config::{Architecture, Arithmetic, Copying, Encoding};
+use comgen::model::search::{Reader, score};
 use comgen::model::{Model, ModelSource};
 use tch::Device;
 
@@ -75,7 +75,9 @@ impl Workshop {
     /// The loss on one of the projects that are trained on.
     fn loss(&self, run: &str) -> f64 {
         let (checkpoint, projects) = (self.checkpoint(run), corpus::read(&self.path("corpus")).unwrap());
-        let examples = examples::encode(&[&projects[2]], &checkpoint.vocabulary, ContextUse::Warm).unwrap();
+        let examples =
+            examples::encode(&[&projects[2]], &checkpoint.vocabulary, checkpoint.config.input, ContextUse::Warm)
+                .unwrap();
         mean_loss(&checkpoint.state.weights, checkpoint.config.network, &examples.iter().collect::<Vec<_>>()).unwrap()
     }
 
@@ -84,7 +86,7 @@ impl Workshop {
         let model = Model::open(ModelSource::Folder(folder.to_owned())).unwrap();
         let (config, _, parameters) = weights::read_model(folder).unwrap();
         let project = &corpus::read(&self.path("corpus")).unwrap()[0];
-        let examples = examples::encode(&[project], &model.vocabulary, ContextUse::Warm).unwrap();
+        let examples = examples::encode(&[project], &model.vocabulary, config.input, ContextUse::Warm).unwrap();
         let prose = examples::map_targets(project, ContextUse::Warm, |target| target.prose).unwrap();
         for (arithmetic, tolerance) in [(Arithmetic::Float, 1e-3), (Arithmetic::Int8, 0.1)] {
             let pool = eval::engines(&model, arithmetic).unwrap();
@@ -138,16 +140,77 @@ fn a_methods_own_comment_never_reaches_its_input() {
 #[test]
 fn each_architecture_learns_and_its_export_agrees_with_it() {
     let workshop = Workshop::new();
-    for arch in ["pa-former", "transformer"] {
-        workshop.run(&format!("train --corpus @corpus --arch {arch} --steps 0 --out @{arch} {TINY}"));
-        let before = workshop.loss(arch);
-        workshop.run(&format!("train --corpus @corpus --arch {arch} --steps 60 --out @{arch} {TINY}"));
-        assert!(workshop.loss(arch) < 0.6 * before);
-        workshop.run(&format!("export --run @{arch} --out @model"));
+    let variants = [
+        "pa-former",
+        "pa-former --copying gate",
+        "transformer",
+        "transformer --encoding bpe",
+        "comformer-single --copying none",
+        "comformer-shared",
+        "comformer-joint --copying gate",
+    ];
+    for (run, variant) in variants.iter().enumerate() {
+        workshop.run(&format!("train --corpus @corpus --arch {variant} --steps 0 --out @{run} {TINY}"));
+        let before = workshop.loss(&run.to_string());
+        workshop.run(&format!("train --corpus @corpus --arch {variant} --steps 40 --out @{run} {TINY}"));
+        assert!(workshop.loss(&run.to_string()) < 0.6 * before, "{variant}");
+        workshop.run(&format!("export --run @{run} --out @model"));
         workshop.assert_export_agrees(&workshop.path("model"));
         workshop.run("eval --model @model --corpus @corpus --methods 3 --dump @dump");
         assert_eq!(std::fs::read_to_string(workshop.path("dump")).unwrap().lines().count(), 3);
+
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("Store.java");
+        std::fs::write(&file, "public class Store {\n    public void add(Object key) { store.add(key); }\n}\n")
+            .unwrap();
+        let model = workshop.path("model");
+        let apply =
+            ["comgen", "apply", "--min-confidence=0", "--model", model.to_str().unwrap(), file.to_str().unwrap()];
+        comgen::cli::Cli::parse_from(apply).run(ModelSource::Embedded(&[])).unwrap();
+        assert!(std::fs::read_to_string(file).unwrap().contains("@param key "), "{variant}");
     }
+}
+
+#[test]
+fn the_presets_build_the_papers_networks_from_a_file_of_pairs() {
+    let workshop = Workshop::new();
+    let pairs = [
+        r#"{"code": "int size ( ) { return 12 + \"x\" . length ( ) ; }", "nl": "returns the size */ of it ."}"#,
+        r#"{"code": "Pair(int größe) {}", "docstring": "Makes a pair.\n@param größe its size", "repo": "a/b"}"#,
+        r#"{"code": "no method", "comment": "Is left out."}"#,
+    ];
+    std::fs::write(workshop.path("pairs"), pairs.join("\r\n")).unwrap();
+    workshop.run("corpus --pairs @pairs --validation-pairs @pairs --out @corpus");
+    let projects = corpus::read(&workshop.path("corpus")).unwrap();
+    let summaries = examples::map_targets(&projects[1], ContextUse::Cold, |target| target.prose[0].1.clone()).unwrap();
+    assert_eq!(summaries, ["returns the size */ of it", "makes a pair"]);
+
+    for (preset, architecture, copying, encoding, beams) in [
+        ("pa-former", Architecture::PaFormer, Copying::Gate, Encoding::Words, 4),
+        ("comformer", Architecture::ComformerSingle, Copying::None, Encoding::Bpe, 5),
+    ] {
+        workshop.run(&format!("train --corpus @corpus --preset {preset} --width 64 --device cpu --out @{preset}"));
+        let Checkpoint { config, progress, .. } = workshop.checkpoint(preset);
+        let network = config.network;
+        assert_eq!(
+            (network.architecture, network.copying, network.encoder_layers, network.decoder_layers),
+            (architecture, copying, 6, 6)
+        );
+        assert_eq!((config.input.encoding, config.input.context, config.beams), (encoding, false, beams));
+        assert_eq!((progress.steps, config.training.examples), (30, 60));
+    }
+
+    let Checkpoint { config, vocabulary, .. } = workshop.checkpoint("comformer");
+    let examples = examples::encode(&[&projects[1]], &vocabulary, config.input, ContextUse::Cold).unwrap();
+    let spelled = |example: &Example| {
+        let pieces: Vec<&str> =
+            example.input.pieces.iter().map(|&piece| &*vocabulary.pieces()[usize::from(piece)]).collect();
+        pieces.join(" ").replace(" ##", "")
+    };
+    assert_eq!(spelled(&examples[0]), "int size ( ) { return <num_> + <str_> . length ( ) ; }");
+    assert_eq!(spelled(&examples[1]), "pair ( int gr Ã¶ ÃŁ e ) { }");
+    let prose = "an unseen `maxHTTPSize` (of 12.5%), never_null";
+    assert_eq!(vocabulary.decode_prose(&vocabulary.encode_target(prose)), prose);
 }
 
 #[test]

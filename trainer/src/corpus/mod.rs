@@ -4,6 +4,7 @@
 //! built from it by the code that comgen itself uses.
 
 pub mod download;
+mod pairs;
 mod select;
 mod slim;
 
@@ -29,6 +30,12 @@ pub struct Args {
     /// A folder with one folder of Java files for each project [default: download the pinned manifest]
     #[arg(long, value_name = "DIR")]
     sources: Option<PathBuf>,
+    /// Take pairs in place of projects: JSON Lines with `code`, and with `comment`, `docstring` or `nl`
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["sources", "per_project"])]
+    pairs: Option<PathBuf>,
+    /// The pairs for `eval` to score
+    #[arg(long, value_name = "FILE", requires = "pairs")]
+    validation_pairs: Option<PathBuf>,
     /// The most methods to train on from one project
     #[arg(long, default_value_t = 6000, value_name = "N")]
     per_project: usize,
@@ -55,7 +62,7 @@ pub struct Project {
     pub files: Vec<SourceFile>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct SourceFile {
     pub path: String,
     pub source: String,
@@ -78,25 +85,32 @@ struct Origin {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let mut origins = match &args.sources {
-        Some(folder) => project_folders(folder)?,
-        None => pinned_projects()?,
-    };
-    // Validation goes first, so that a comment which both splits have is dropped from training.
-    origins.sort_by_key(|origin| origin.split == Split::Train);
-
     let mut compressed = zstd::Encoder::new(Vec::new(), args.compression)?;
-    let (mut seen, mut counts) = (HashSet::new(), [0, 0]);
-    for origin in origins.iter().progress() {
-        let project = read_project(origin, args.per_project, &mut seen)?;
+    let mut counts = [0, 0];
+    let mut add = |project: Project| -> Result<()> {
         counts[usize::from(project.split == Split::Validation)] +=
             project.files.iter().map(|file| file.targets.len()).sum::<usize>();
         serde_json::to_writer(&mut compressed, &project)?;
-        compressed.write_all(b"\n")?;
+        Ok(compressed.write_all(b"\n")?)
+    };
+    if args.pairs.is_some() {
+        for (path, split) in [(&args.validation_pairs, Split::Validation), (&args.pairs, Split::Train)] {
+            if let Some(path) = path {
+                pairs::read(path, split)?.into_iter().try_for_each(&mut add)?;
+            }
+        }
+    } else {
+        let mut origins = args.sources.as_deref().map_or_else(pinned_projects, project_folders)?;
+        // Validation goes first, so that a comment which both splits have is dropped from training.
+        origins.sort_by_key(|origin| origin.split == Split::Train);
+        let mut seen = HashSet::new();
+        for origin in origins.iter().progress() {
+            add(read_project(origin, args.per_project, &mut seen)?)?;
+        }
     }
-    ensure!(counts[0] > 0, "the projects hold no documented method to train on");
+    ensure!(counts[0] > 0, "there is no documented method to train on");
     comgen::files::write_atomically(&args.out, &compressed.finish()?)?;
-    println!("{} projects: {} methods for training, {} for validation", origins.len(), counts[0], counts[1]);
+    println!("{} methods for training, {} for validation", counts[0], counts[1]);
     Ok(())
 }
 

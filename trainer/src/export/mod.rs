@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use comgen::files::{sha256, write_atomically};
-use comgen::model::config::{Arithmetic, CONFIG_FILE, Shape, VOCABULARY_FILE, WEIGHTS_FILE};
+use comgen::model::config::{Arithmetic, CONFIG_FILE, Copying, Shape, WEIGHTS_FILE};
 use tch::{Device, Tensor};
 
 use crate::network::onnx::{FLOAT, INT64, Onnx};
@@ -28,7 +28,7 @@ pub fn run(args: &Args) -> Result<()> {
     Tensor::write_safetensors(&weights::quantise(&state.weights).into_iter().collect::<Vec<_>>(), scratch.path())?;
     let weights = std::fs::read(scratch.path())?;
 
-    let mut files = vec![(VOCABULARY_FILE, (vocabulary.pieces().join("\n") + "\n").into_bytes())];
+    let mut files = vec![(config.input.encoding.vocabulary_file(), vocabulary.to_text()?.into_bytes())];
     for arithmetic in [Arithmetic::Int8, Arithmetic::Float] {
         let [encoder, decoder] = arithmetic.graph_files();
         files.push((encoder, encoder_graph(Onnx::new(&weights, arithmetic)?, config.network)));
@@ -56,7 +56,9 @@ fn encoder_graph(ops: Onnx, shape: Shape) -> Vec<u8> {
         relations: ops.input("relations", INT64),
     });
     cache_outputs(&ops, "memory", &memory.layers);
-    ops.output("copy_keys", &memory.copy_keys);
+    if let Some(keys) = &memory.copy_keys {
+        ops.output("copy_keys", keys);
+    }
     ops.finish()
 }
 
@@ -71,7 +73,10 @@ fn decoder_graph(ops: Onnx, shape: Shape) -> Vec<u8> {
         pieces: ops.input("pieces", INT64),
         relations: ops.input("relations", INT64),
         past: cache_inputs("past"),
-        memory: &Memory { layers: cache_inputs("memory"), copy_keys: ops.input("copy_keys", FLOAT) },
+        memory: &Memory {
+            layers: cache_inputs("memory"),
+            copy_keys: (shape.copying != Copying::None).then(|| ops.input("copy_keys", FLOAT)),
+        },
         source_pieces: &ops.input("source_pieces", INT64),
         source_twins: &ops.input("source_twins", FLOAT),
         source_mask: None,

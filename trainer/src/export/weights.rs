@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use comgen::model::config::{CONFIG_FILE, ModelConfig, VOCABULARY_FILE, WEIGHTS_FILE};
+use comgen::model::config::{CONFIG_FILE, ModelConfig, WEIGHTS_FILE};
 use comgen::model::vocabulary::Vocabulary;
 use tch::{Kind, Tensor};
 
@@ -38,7 +38,9 @@ pub fn dequantise(stored: &Parameters) -> Parameters {
 pub fn read_model(folder: &Path) -> Result<(ModelConfig, Vocabulary, Parameters)> {
     let read = || -> Result<_> {
         let config = ModelConfig::parse(&std::fs::read(folder.join(CONFIG_FILE))?)?;
-        let vocabulary = Vocabulary::parse(&std::fs::read_to_string(folder.join(VOCABULARY_FILE))?)?;
+        let encoding = config.input.encoding;
+        let vocabulary =
+            Vocabulary::parse(encoding, &std::fs::read_to_string(folder.join(encoding.vocabulary_file()))?)?;
         Ok((
             config,
             vocabulary,

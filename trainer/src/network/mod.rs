@@ -1,6 +1,6 @@
 //! The network, written once. `torch` runs it for training and `onnx` records it for export.
 //!
-//! Shapes use B for the batch, S for sub-tokens, U for tokens and statements, T for the decoder's positions, D for the
+//! Shapes use B for the batch, S for sub-tokens, U for tokens and statements or for AST nodes, T for the decoder's positions, D for the
 //! width and H for the heads. The layers are T5's: normalised first, without biases, with unscaled attention.
 
 pub mod onnx;
@@ -8,7 +8,10 @@ mod onnx_proto;
 pub mod parameters;
 pub mod torch;
 
-use comgen::model::config::{Architecture, Shape};
+use comgen::model::config::{Architecture, Copying, Shape};
+
+/// Keeps the logarithm of a zero finite.
+const LOG_FLOOR: f64 = 1e-20;
 
 /// The operations that the network is made of. A name is that of a parameter.
 pub trait Ops {
@@ -21,13 +24,19 @@ pub trait Ops {
     /// Multiplies the last axis by a vector.
     fn gain(&self, name: &str, x: &Self::Value) -> Self::Value;
     fn add(&self, a: &Self::Value, b: &Self::Value) -> Self::Value;
+    fn multiply(&self, a: &Self::Value, b: &Self::Value) -> Self::Value;
     fn matmul(&self, a: &Self::Value, b: &Self::Value) -> Self::Value;
     fn relu(&self, x: Self::Value) -> Self::Value;
+    fn tanh(&self, x: &Self::Value) -> Self::Value;
+    /// `sigmoid(x)` and one minus it.
+    fn gate(&self, x: &Self::Value) -> (Self::Value, Self::Value);
     fn softmax(&self, x: &Self::Value) -> Self::Value;
     fn log_softmax(&self, x: &Self::Value) -> Self::Value;
     /// `exp(min(x, limit))`
     fn capped_exp(&self, x: &Self::Value, limit: f64) -> Self::Value;
     fn log1p(&self, x: &Self::Value) -> Self::Value;
+    /// `log(x + LOG_FLOOR)`
+    fn log(&self, x: &Self::Value) -> Self::Value;
     fn sum(&self, x: &Self::Value, axis: i64) -> Self::Value;
     /// A 0 keeps the size of that axis, and a -1 takes what is left.
     fn reshape(&self, x: &Self::Value, shape: &[i64]) -> Self::Value;
@@ -56,8 +65,8 @@ pub struct EncoderInputs<V> {
 pub struct Memory<V> {
     /// For each decoder layer.
     pub layers: Vec<KeysAndValues<V>>,
-    /// `[B, copy width, S]`
-    pub copy_keys: V,
+    /// `[B, copy width, S]`, in a network that copies.
+    pub copy_keys: Option<V>,
 }
 
 pub struct KeysAndValues<V> {
@@ -77,7 +86,7 @@ pub struct DecoderInputs<'a, V> {
     pub memory: &'a Memory<V>,
     pub source_pieces: &'a V,
     pub source_twins: &'a V,
-    /// `[B, 1, 1, S]`, which hides the padding of a batch.
+    /// `[B, 1, 1, memory length]`, which hides the padding of a batch.
     pub source_mask: Option<&'a V>,
 }
 
@@ -88,23 +97,63 @@ pub struct Network<'a, O> {
 
 impl<O: Ops> Network<'_, O> {
     pub fn encode(&self, inputs: &EncoderInputs<O::Value>) -> Memory<O::Value> {
-        let ops = self.ops;
+        let (ops, architecture) = (self.ops, self.shape.architecture);
         let features = ops.sum(&ops.embed("encoder.features", &inputs.features), 2);
-        let mut fine = ops.dropout(ops.add(&ops.embed("pieces", &inputs.pieces), &features)); // [B, S, D]
-        let has_pyramid = self.shape.architecture == Architecture::PaFormer;
-        let mut upper = has_pyramid.then(|| ops.embed("encoder.upper_types", &inputs.upper_types)); // [B, U, D]
-        let bias = self.bias("encoder.relations", &inputs.relations);
+        let fine = ops.dropout(ops.add(&ops.embed("pieces", &inputs.pieces), &features)); // [B, S, D]
+        let upper = || ops.embed("encoder.upper_types", &inputs.upper_types); // [B, U, D]
+        let encoded = ops.dropout(match architecture {
+            Architecture::Transformer => self.encoder("encoder", fine, None, &inputs.relations),
+            Architecture::PaFormer => {
+                self.encoder("encoder", fine, Some((upper(), &inputs.pooling)), &inputs.relations)
+            }
+            Architecture::ComformerSingle => {
+                self.encoder("encoder", ops.concat(&fine, &upper(), 1), None, &inputs.relations)
+            }
+            Architecture::ComformerShared | Architecture::ComformerJoint => {
+                // Each sequence takes its own corner of the relations.
+                let flipped = |x: &O::Value| ops.permute(x, &[0, 2, 1]);
+                let (code_rows, node_rows) = ops.split(&inputs.relations, &inputs.pieces);
+                let among_code = flipped(&ops.split(&flipped(&code_rows), &inputs.pieces).0);
+                let among_nodes = flipped(&ops.split(&flipped(&node_rows), &inputs.pieces).1);
+                let second = if architecture == Architecture::ComformerJoint { "syntax" } else { "encoder" };
+                let code = self.encoder("encoder", fine, None, &among_code);
+                let nodes = self.encoder(second, upper(), None, &among_nodes);
+                ops.tanh(&ops.linear("fusion", &ops.concat(&code, &nodes, 1)))
+            }
+        });
 
-        for layer in (0..self.shape.encoder_layers).map(|index| format!("encoder.{index}")) {
+        let layer = |index| self.keys_and_values(&format!("decoder.{index}.cross"), &encoded);
+        let copy_keys = || {
+            let keys = ops.linear("copy.key", &encoded);
+            let keys = if architecture.is_comformer() { ops.split(&keys, &inputs.pieces).0 } else { keys };
+            ops.permute(&keys, &[0, 2, 1])
+        };
+        Memory {
+            layers: (0..self.shape.decoder_layers).map(layer).collect(),
+            copy_keys: (self.shape.copying != Copying::None).then(copy_keys),
+        }
+    }
+
+    /// A stack of layers. `pyramid` is the upper grains, and the matrix that pools sub-tokens into them.
+    fn encoder(
+        &self,
+        stack: &str,
+        mut fine: O::Value,
+        mut pyramid: Option<(O::Value, &O::Value)>,
+        relations: &O::Value,
+    ) -> O::Value {
+        let ops = self.ops;
+        let bias = self.bias(&format!("{stack}.relations"), relations);
+        for layer in (0..self.shape.encoder_layers).map(|index| format!("{stack}.{index}")) {
             let name = |part| format!("{layer}.{part}");
             let normed = ops.rms_norm(&name("attention.norm"), &fine);
             let attend = |x: &O::Value| {
                 self.attend(&name("attention"), x, &self.keys_and_values(&name("attention"), x), Some(&bias))
             };
-            let update = match &mut upper {
+            let update = match &mut pyramid {
                 // Algorithm 1: the upper grains take in the mean of their sub-tokens, and one attention spans all three.
-                Some(upper) => {
-                    let mean = ops.matmul(&inputs.pooling, &normed); // [B, U, D]
+                Some((upper, pooling)) => {
+                    let mean = ops.matmul(pooling, &normed); // [B, U, D]
                     // The linear layer is stored as its difference from the identity, which int8 keeps far better.
                     let pooled =
                         ops.gain(&name("pool.gain"), &ops.add(&mean, &ops.linear(&name("pool.linear"), &mean)));
@@ -118,13 +167,7 @@ impl<O: Ops> Network<'_, O> {
             };
             fine = self.feed_forward(&layer, &ops.add(&fine, &update));
         }
-
-        let encoded = ops.dropout(ops.rms_norm("encoder.norm", &fine));
-        let layer = |index| self.keys_and_values(&format!("decoder.{index}.cross"), &encoded);
-        Memory {
-            layers: (0..self.shape.decoder_layers).map(layer).collect(),
-            copy_keys: ops.permute(&ops.linear("copy.key", &encoded), &[0, 2, 1]),
-        }
+        ops.rms_norm(&format!("{stack}.norm"), &fine)
     }
 
     /// The log-probabilities of each position's next piece, `[B, T, vocabulary]`, and the next step's `past`.
@@ -153,12 +196,25 @@ impl<O: Ops> Network<'_, O> {
             present.push(own);
         }
 
-        // Copying multiplies a piece's odds by one plus the pointer's scores for the positions that hold it.
-        let pointer = ops.linear("copy.query", &ops.rms_norm("copy.norm", &x));
-        let scores = ops.capped_exp(&ops.matmul(&pointer, &inputs.memory.copy_keys), 30.0); // [B, T, S]
-        let bonus = ops.log1p(&ops.matmul(&scores, inputs.source_twins));
-        let logits = ops.linear("pieces", &ops.dropout(ops.rms_norm("decoder.norm", &x)));
-        (ops.log_softmax(&ops.scatter_add(logits, inputs.source_pieces, &bonus)), present)
+        (self.next_pieces(&x, inputs), present)
+    }
+
+    fn next_pieces(&self, x: &O::Value, inputs: &DecoderInputs<O::Value>) -> O::Value {
+        let ops = self.ops;
+        let logits = ops.linear("pieces", &ops.dropout(ops.rms_norm("decoder.norm", x)));
+        let Some(copy_keys) = &inputs.memory.copy_keys else { return ops.log_softmax(&logits) };
+        let normed = ops.rms_norm("copy.norm", x);
+        let scores = ops.capped_exp(&ops.matmul(&ops.linear("copy.query", &normed), copy_keys), 30.0); // [B, T, S]
+        // Summed at the first position of each piece. Padding has no twin, and so drops out.
+        let scores = ops.matmul(&scores, inputs.source_twins);
+        if self.shape.copying == Copying::Bonus {
+            // A piece's odds are multiplied by one plus its score.
+            return ops.log_softmax(&ops.scatter_add(logits, inputs.source_pieces, &ops.log1p(&scores)));
+        }
+        let (copying, generating) = ops.gate(&ops.linear("copy.gate", &normed)); // [B, T, 1]
+        let generated = ops.multiply(&ops.capped_exp(&ops.log_softmax(&logits), 0.0), &generating);
+        let copied = ops.multiply(&ops.softmax(&ops.log(&scores)), &copying);
+        ops.log(&ops.scatter_add(generated, inputs.source_pieces, &copied))
     }
 
     /// `[B, H, queries, keys]`

@@ -7,10 +7,10 @@ use comgen::model::config::{Arithmetic, WEIGHTS_FILE};
 use prost::Message;
 use safetensors::{Dtype, SafeTensors};
 
-use super::Ops;
 use super::onnx_proto::{self as proto, Attribute, UINT8, ValueInfo};
 pub use super::onnx_proto::{FLOAT, INT64};
 use super::torch::NORM_EPSILON;
+use super::{LOG_FLOOR, Ops};
 use crate::export::weights::SCALES;
 
 const RUNTIME_DOMAIN: &str = "com.microsoft";
@@ -201,6 +201,22 @@ impl Ops for Onnx<'_> {
         let rectified = self.node("Relu", &[&x], &[]);
         self.never_negative.borrow_mut().insert(rectified.clone());
         rectified
+    }
+
+    fn multiply(&self, a: &String, b: &String) -> String {
+        self.node("Mul", &[a, b], &[])
+    }
+
+    fn tanh(&self, x: &String) -> String {
+        self.node("Tanh", &[x], &[])
+    }
+
+    fn gate(&self, x: &String) -> (String, String) {
+        (self.node("Sigmoid", &[x], &[]), self.node("Sigmoid", &[&self.node("Neg", &[x], &[])], &[]))
+    }
+
+    fn log(&self, x: &String) -> String {
+        self.node("Log", &[&self.add(x, &self.float(LOG_FLOOR as f32))], &[])
     }
 
     fn softmax(&self, x: &String) -> String {

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use comgen::model::config::{Architecture, Shape};
+use comgen::model::config::{Architecture, Copying, Shape};
 use comgen::model::input::FEATURE_COUNT;
-use comgen::model::tensors::{DECODER_RELATIONS, ENCODER_RELATIONS, FIRST_CROSS_GRAIN, HIDDEN, UPPER_TYPE_COUNT};
+use comgen::model::tensors::{
+    DECODER_RELATIONS, ENCODER_RELATIONS, FIRST_CROSS_GRAIN, HIDDEN, NODE_TYPE_COUNT, UPPER_TYPE_COUNT,
+};
 use tch::Tensor;
 use tch::kind::FLOAT_CPU;
 
@@ -33,18 +35,29 @@ pub fn random(shape: Shape) -> Parameters {
     let mut add = |name: &str, value: Tensor| all.insert(name.to_owned(), value);
     add("pieces", normal(shape.vocabulary, width, 1.0));
     add("encoder.features", normal(FEATURE_COUNT as i64, width, 0.15));
-    let encoder_relations = relations(ENCODER_RELATIONS);
-    let _ = encoder_relations.slice(0, FIRST_CROSS_GRAIN as i64, None, 1).fill_(CROSS_GRAIN_BIAS);
-    add("encoder.relations", encoder_relations);
-    add("encoder.norm", ones());
+    let stacks =
+        if shape.architecture == Architecture::ComformerJoint { &["encoder", "syntax"][..] } else { &["encoder"] };
+    for stack in stacks {
+        let table = relations(ENCODER_RELATIONS);
+        let _ = table.slice(0, FIRST_CROSS_GRAIN as i64, None, 1).fill_(CROSS_GRAIN_BIAS);
+        add(&format!("{stack}.relations"), table);
+        add(&format!("{stack}.norm"), ones());
+    }
     add("decoder.relations", relations(DECODER_RELATIONS));
     // The output layer is the table of pieces, whose rows are long, so its input is scaled down.
     add("decoder.norm", ones() / (width as f64).sqrt());
-    add("copy.norm", ones());
-    add("copy.query", matrix(COPY_WIDTH, width) * 0.35);
-    add("copy.key", matrix(COPY_WIDTH, width) * 0.35);
+    if shape.copying != Copying::None {
+        add("copy.norm", ones());
+        add("copy.query", matrix(COPY_WIDTH, width) * 0.35);
+        add("copy.key", matrix(COPY_WIDTH, width) * 0.35);
+    }
+    if shape.copying == Copying::Gate {
+        add("copy.gate", matrix(1, width));
+    }
 
-    let encoders = (0..shape.encoder_layers).map(|index| (format!("encoder.{index}"), &["attention"][..]));
+    let encoders = stacks
+        .iter()
+        .flat_map(|stack| (0..shape.encoder_layers).map(move |index| (format!("{stack}.{index}"), &["attention"][..])));
     let decoders = (0..shape.decoder_layers).map(|index| (format!("decoder.{index}"), &["attention", "cross"][..]));
     for (layer, attentions) in encoders.chain(decoders) {
         for attention in attentions {
@@ -65,6 +78,12 @@ pub fn random(shape: Shape) -> Parameters {
             add(&format!("encoder.{index}.pool.gain"), ones());
             add(&format!("encoder.{index}.pool.norm"), ones());
         }
+    }
+    if shape.architecture.is_comformer() {
+        add("encoder.upper_types", normal(NODE_TYPE_COUNT as i64, width, 0.7));
+    }
+    if matches!(shape.architecture, Architecture::ComformerShared | Architecture::ComformerJoint) {
+        add("fusion", matrix(width, width));
     }
     all
 }

@@ -4,7 +4,7 @@ use comgen::model::tensors::EncoderArrays;
 use tch::{Kind, Tensor};
 
 use super::parameters::Parameters;
-use super::{EncoderInputs, Ops};
+use super::{EncoderInputs, LOG_FLOOR, Ops};
 
 pub const NORM_EPSILON: f64 = 1e-6;
 
@@ -55,7 +55,7 @@ impl Ops for Torch<'_> {
         // Gathering head by head has a much faster gradient than an embedding, and gives the layout that attention reads.
         let ((batch, queries, keys), heads) = (ids.size3().expect("a batch of matrices"), table.size()[1]);
         let rows = table_in_floats.tr().expand([batch, heads, -1], false);
-        let gathered = rows.gather(2, &ids.view([batch, 1, -1]).expand([-1, heads, -1], false), false);
+        let gathered = rows.gather(2, &ids.reshape([batch, 1, -1]).expand([-1, heads, -1], false), false);
         gathered.to_kind(table.kind()).view([batch, heads, queries, keys]).permute([0, 2, 3, 1])
     }
 
@@ -83,6 +83,23 @@ impl Ops for Torch<'_> {
 
     fn relu(&self, mut x: Tensor) -> Tensor {
         x.relu_()
+    }
+
+    fn multiply(&self, a: &Tensor, b: &Tensor) -> Tensor {
+        a * b
+    }
+
+    fn tanh(&self, x: &Tensor) -> Tensor {
+        x.tanh()
+    }
+
+    fn gate(&self, x: &Tensor) -> (Tensor, Tensor) {
+        let x = x.to_kind(Kind::Float);
+        (x.sigmoid(), (-x).sigmoid())
+    }
+
+    fn log(&self, x: &Tensor) -> Tensor {
+        (x.to_kind(Kind::Float) + LOG_FLOOR).log()
     }
 
     fn softmax(&self, x: &Tensor) -> Tensor {

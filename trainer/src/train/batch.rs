@@ -17,12 +17,17 @@ const POOL_BATCHES: usize = 256;
 const NO_LABEL: i64 = -100;
 
 /// The endless stream of batches. It depends only on its arguments, so a run resumes exactly.
-pub fn stream(examples: &[Example], size: usize, examples_seen: usize) -> impl Iterator<Item = Vec<&Example>> {
+pub fn stream(
+    examples: &[Example],
+    epoch_share: f32,
+    size: usize,
+    examples_seen: usize,
+) -> impl Iterator<Item = Vec<&Example>> {
     let mut skipped = 0;
     (0..)
         .flat_map(move |number| {
             let order: Vec<&Example> =
-                examples::epoch(examples, number).into_iter().map(|index| &examples[index]).collect();
+                examples::epoch(examples, epoch_share, number).into_iter().map(|index| &examples[index]).collect();
             let mut random = fastrand::Rng::with_seed(number as u64);
             let pools = order.chunks(size * POOL_BATCHES).flat_map(|pool| {
                 let mut batches = by_length(pool.to_vec(), size);
@@ -42,7 +47,7 @@ pub fn by_length(mut examples: Vec<&Example>, size: usize) -> Vec<Vec<&Example>>
     for alike in examples.chunks_mut(size * 16) {
         alike.sort_by_key(|example| example.decoder_length());
         for closer in alike.chunks_mut(size * 3) {
-            closer.sort_by_key(|example| example.input.tokens.len());
+            closer.sort_by_key(|example| example.input.tokens.len() + example.input.nodes.len());
         }
     }
     examples.chunks(size).map(<[_]>::to_vec).collect()
@@ -99,6 +104,10 @@ impl Batch {
         let (batch, [fine, upper, written]) = (self.examples as i64, self.lengths);
         let kind = ops.parameters["pieces"].kind();
         let (inputs, twins) = ops.encoder_inputs(&self.encoder, [batch, fine, upper]);
+        let mut is_padding = inputs.pieces.eq(i64::from(PAD));
+        if shape.architecture.is_comformer() {
+            is_padding = Tensor::cat(&[is_padding, inputs.upper_types.eq(0)], 1);
+        }
         let network = Network { ops, shape };
         let (log_probabilities, _) = network.decode(&DecoderInputs {
             pieces: ops.ids(&self.decoder_pieces, &[batch, written]),
@@ -107,9 +116,7 @@ impl Batch {
             memory: &network.encode(&inputs),
             source_pieces: &inputs.pieces,
             source_twins: &twins,
-            source_mask: Some(
-                &(inputs.pieces.eq(i64::from(PAD)).to_kind(kind) * HIDDEN_BIAS).view([batch, 1, 1, fine]),
-            ),
+            source_mask: Some(&(is_padding.to_kind(kind) * HIDDEN_BIAS).view([batch, 1, 1, -1])),
         });
         let labels = ops.ids(&self.next_pieces, &[batch * written]);
         log_probabilities.flatten(0, 1).g_nll_loss::<Tensor>(&labels, None, Reduction::Sum, NO_LABEL)

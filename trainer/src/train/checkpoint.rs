@@ -37,7 +37,7 @@ impl Checkpoint {
         let mut tensors = vec![
             text("config", serde_json::to_string(&self.config)?),
             text("progress", serde_json::to_string(&self.progress)?),
-            text("vocabulary", self.vocabulary.pieces().join("\n")),
+            text("vocabulary", self.vocabulary.to_text()?),
         ];
         let State { weights, first_moments, second_moments } = &self.state;
         for (group, parameters) in [("weight", weights), ("first", first_moments), ("second", second_moments)] {
@@ -62,9 +62,10 @@ impl Checkpoint {
                     .filter_map(|(name, value)| Some((name.strip_prefix(prefix)?.to_owned(), value.to(device))));
                 members.collect()
             };
+            let config = ModelConfig::parse(&bytes("config")?)?;
             Ok(Self {
-                config: ModelConfig::parse(&bytes("config")?)?,
-                vocabulary: Vocabulary::parse(&String::from_utf8(bytes("vocabulary")?)?)?,
+                vocabulary: Vocabulary::parse(config.input.encoding, &String::from_utf8(bytes("vocabulary")?)?)?,
+                config,
                 progress: serde_json::from_slice(&bytes("progress")?)?,
                 state: State {
                     weights: group("weight/"),

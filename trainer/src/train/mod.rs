@@ -3,6 +3,7 @@
 pub mod batch;
 pub mod checkpoint;
 mod optimizer;
+mod recipe;
 mod start;
 mod t5;
 mod vocabulary;
@@ -12,7 +13,7 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use comgen::model::config::{Architecture, Shape};
+use comgen::model::config::{Architecture, Copying, Encoding, Shape};
 use rayon::prelude::*;
 use tch::{Device, Kind};
 
@@ -23,11 +24,8 @@ use crate::network::parameters::Parameters;
 use crate::network::torch::Torch;
 use batch::Batch;
 use checkpoint::{Checkpoint, Progress};
+use recipe::{PRESET_EPOCHS, Preset, Recipe};
 
-const WARM_UP_STEPS: f64 = 50.0;
-/// The rate holds for the first part of the budget, then falls in a line to a small share of itself.
-const DECAY_FROM: f64 = 0.3;
-const FINAL_RATE_SHARE: f64 = 0.02;
 const VALIDATION_EXAMPLES: usize = 400;
 const REPORT_EVERY: Duration = Duration::from_secs(30);
 const SAVE_EVERY: Duration = Duration::from_secs(300);
@@ -36,10 +34,14 @@ const SAVE_EVERY: Duration = Duration::from_secs(300);
 pub struct Args {
     #[arg(long, value_name = "FILE")]
     corpus: PathBuf,
-    #[arg(long, value_enum, default_value = "pa-former")]
-    arch: Architecture,
+    /// [default: pa-former, or that of --init or --preset]
+    #[arg(long, value_enum)]
+    arch: Option<Architecture>,
+    /// Follow a paper's recipe, for 30 epochs unless --minutes or --steps is given. Other options override it
+    #[arg(long, value_enum, conflicts_with = "init")]
+    preset: Option<Preset>,
     /// How long the whole run trains. A run that is resumed counts the minutes that it has had
-    #[arg(long, value_name = "N", required_unless_present = "steps", conflicts_with = "steps")]
+    #[arg(long, value_name = "N", required_unless_present_any = ["steps", "preset"], conflicts_with = "steps")]
     minutes: Option<f64>,
     /// Bound the run by steps instead, which makes it repeatable
     #[arg(long, value_name = "N")]
@@ -56,52 +58,75 @@ pub struct Args {
     /// Start from random weights, with this many layers in the encoder and in the decoder
     #[arg(long, value_name = "LAYERS", conflicts_with = "init")]
     from_scratch: Option<usize>,
-    /// The width of a network that starts from random weights
-    #[arg(long, default_value_t = 512, requires = "from_scratch", value_parser = clap::value_parser!(i64).range(32..=2048))]
-    width: i64,
-    #[arg(long, value_enum, default_value = "mixed")]
-    context: ContextUse,
-    /// The peak rate, as a share of each matrix's size
-    #[arg(long, default_value_t = 3e-3, value_name = "RATE")]
-    learning_rate: f64,
+    /// The width of a network that starts from random weights [default: 512]
+    #[arg(long, conflicts_with = "init", value_parser = clap::value_parser!(i64).range(32..=2048))]
+    width: Option<i64>,
+    /// A Transformer reads either [default: the one that --arch needs, else words]
+    #[arg(long, value_enum, conflicts_with = "init")]
+    encoding: Option<Encoding>,
+    /// [default: bonus]
+    #[arg(long, value_enum, conflicts_with = "init")]
+    copying: Option<Copying>,
+    /// A new network that is trained cold reads the method alone, in comgen too [default: mixed]
+    #[arg(long, value_enum)]
+    context: Option<ContextUse>,
+    /// The peak rate: a share of each matrix's size, or absolute with --preset [default: 0.003]
+    #[arg(long, value_name = "RATE")]
+    learning_rate: Option<f64>,
+    /// Seeds the random weights
+    #[arg(long, default_value_t = 0, value_name = "N")]
+    seed: i64,
     #[arg(long, value_enum, default_value = "auto")]
     device: DeviceChoice,
 }
 
-/// What suits a device.
-struct Recipe {
-    batch_size: usize,
-    batches_per_step: usize,
-    /// A GPU sees each example many times and needs it. On a CPU it would only cost time.
-    dropout: f64,
-    kind: Kind,
+/// What ends a run.
+#[derive(Clone, Copy)]
+enum Budget {
+    Minutes(f64),
+    Steps(usize),
+}
+
+impl Budget {
+    fn share_done(self, progress: Progress) -> f64 {
+        match self {
+            Self::Minutes(minutes) if minutes > 0.0 => progress.seconds / (60.0 * minutes),
+            Self::Steps(steps) if steps > 0 => progress.steps as f64 / steps as f64,
+            _ => 1.0,
+        }
+    }
 }
 
 pub fn run(args: &Args) -> Result<()> {
     let device = device::choose(args.device)?;
     let projects = corpus::read(&args.corpus)?;
     let (training, validation): (Vec<_>, Vec<_>) = projects.iter().partition(|project| project.split == Split::Train);
-    let mut checkpoint = start::resume_or_begin(args, &training, device)?;
+    let recipe = Recipe::new(args, device);
+    let mut checkpoint = start::resume_or_begin(args, &recipe, &training, device)?;
 
-    let training = examples::encode(&training, &checkpoint.vocabulary, args.context)?;
+    let encode =
+        |projects: &[_]| examples::encode(projects, &checkpoint.vocabulary, checkpoint.config.input, recipe.context);
+    let (mut training, validation) = (encode(&training)?, encode(&validation)?);
     ensure!(!training.is_empty(), "the corpus has no method to train on");
-    let validation = examples::encode(&validation, &checkpoint.vocabulary, args.context)?;
+    if recipe.epoch_share.is_none() {
+        training.iter_mut().for_each(|example| example.weight = 1.0);
+    }
     drop(projects);
     let sample = examples::weighted_order(validation.iter().map(|example| example.weight), 0);
     let validation: Vec<&Example> =
         sample.into_iter().take(VALIDATION_EXAMPLES).map(|index| &validation[index]).collect();
-    let positions = training.iter().map(|example| example.input.positions()).sum::<usize>() / training.len();
+    let (architecture, seen) = (checkpoint.config.network.architecture, checkpoint.config.training.examples);
+    let positions = training.iter().map(|Example { input, .. }| input.pieces.len() + input.upper_length(architecture));
+    let positions = positions.sum::<usize>() / training.len();
     println!("{} examples of {positions} input positions on average, on {device:?}", training.len());
 
-    let recipe = match device {
-        Device::Cpu => Recipe { batch_size: 8, batches_per_step: 4, dropout: 0.0, kind: device::cpu_kind() },
-        _ => Recipe { batch_size: 128, batches_per_step: 2, dropout: 0.1, kind: Kind::BFloat16 },
-    };
-    let (architecture, seen) = (checkpoint.config.network.architecture, checkpoint.config.training.examples);
+    let epoch_steps = training.len().div_ceil(recipe.batch_size * recipe.batches_per_step);
+    let budget = args.minutes.map_or(Budget::Steps(args.steps.unwrap_or(PRESET_EPOCHS * epoch_steps)), Budget::Minutes);
+    let kind = if device == Device::Cpu { device::cpu_kind() } else { Kind::BFloat16 };
     std::thread::scope(|scope| {
         // Batches are prepared ahead, so that a GPU is not left waiting.
         let (sender, batches) = mpsc::sync_channel(16);
-        let mut stream = batch::stream(&training, recipe.batch_size, seen);
+        let mut stream = batch::stream(&training, recipe.epoch_share.unwrap_or(1.0), recipe.batch_size, seen);
         scope.spawn(move || {
             loop {
                 let groups: Vec<_> = stream.by_ref().take(16).collect();
@@ -111,24 +136,26 @@ pub fn run(args: &Args) -> Result<()> {
                 }
             }
         });
-        train(args, &recipe, &mut checkpoint, batches.into_iter(), &validation)
+        train(args, &recipe, budget, kind, &mut checkpoint, batches.into_iter(), &validation)
     })
 }
 
 fn train(
     args: &Args,
     recipe: &Recipe,
+    budget: Budget,
+    kind: Kind,
     checkpoint: &mut Checkpoint,
     mut batches: impl Iterator<Item = Batch>,
     validation: &[&Example],
 ) -> Result<()> {
     let shape = checkpoint.config.network;
-    let mut working = checkpoint.state.working_copy(recipe.kind);
+    let mut working = checkpoint.state.working_copy(kind);
     let (mut last_step, mut last_report, mut last_save) = (Instant::now(), Instant::now(), Instant::now());
     let (mut loss_sum, mut label_count, mut example_count) = (0.0, 0, 0);
     let mut steps_left = args.pause_after.unwrap_or(usize::MAX);
 
-    while steps_left > 0 && share_done(args, checkpoint.progress) < 1.0 {
+    while steps_left > 0 && budget.share_done(checkpoint.progress) < 1.0 {
         let step = checkpoint.progress.steps + 1;
         tch::manual_seed(step as i64);
         let group: Vec<Batch> = batches.by_ref().take(recipe.batches_per_step).collect();
@@ -140,9 +167,8 @@ fn train(
             example_count += batch.examples;
             checkpoint.config.training.examples += batch.examples;
         }
-        let done = share_done(args, checkpoint.progress);
-        let decay = ((1.0 - done) / (1.0 - DECAY_FROM)).clamp(FINAL_RATE_SHARE, 1.0);
-        checkpoint.state.step(&mut working, args.learning_rate * (step as f64 / WARM_UP_STEPS).min(1.0) * decay, step);
+        let done = budget.share_done(checkpoint.progress);
+        checkpoint.state.step(&mut working, recipe.stride(step, done), step);
 
         let seconds = std::mem::replace(&mut last_step, Instant::now()).elapsed().as_secs_f64();
         checkpoint.progress = Progress { steps: step, seconds: checkpoint.progress.seconds + seconds };
@@ -163,14 +189,6 @@ fn train(
         }
     }
     save(args, checkpoint, &working, validation)
-}
-
-fn share_done(args: &Args, progress: Progress) -> f64 {
-    match (args.minutes, args.steps) {
-        (Some(minutes), _) if minutes > 0.0 => progress.seconds / (60.0 * minutes),
-        (_, Some(steps)) if steps > 0 => progress.steps as f64 / steps as f64,
-        _ => 1.0,
-    }
 }
 
 fn save(args: &Args, checkpoint: &Checkpoint, working: &Parameters, validation: &[&Example]) -> Result<()> {

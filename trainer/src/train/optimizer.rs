@@ -9,7 +9,15 @@ use crate::network::parameters::Parameters;
 const BETAS: (f64, f64) = (0.9, 0.98);
 const EPSILON: f64 = 1e-12;
 const WEIGHT_DECAY: f64 = 0.01;
-const MAX_GRADIENT_NORM: f64 = 1.0;
+
+/// How a step is sized.
+#[derive(Clone, Copy)]
+pub struct Stride {
+    pub learning_rate: f64,
+    /// The rate is a share of each matrix's size. T5's matrices need that, as they differ in scale by a factor of 400.
+    pub is_relative: bool,
+    pub max_gradient_norm: f64,
+}
 
 /// Everything that a step changes.
 pub struct State {
@@ -33,14 +41,20 @@ impl State {
     }
 
     /// Applies and clears the gradients of `working`, and refreshes it. `step` counts from 1.
-    pub fn step(&mut self, working: &mut Parameters, learning_rate: f64, step: usize) {
+    pub fn step(&mut self, working: &mut Parameters, stride: Stride, step: usize) {
+        let Stride { learning_rate, is_relative, max_gradient_norm } = stride;
         let _no_gradients = tch::no_grad_guard();
-        // T5's matrices differ in scale by a factor of 400, so each moves in proportion to its own size.
-        let scales: Vec<Tensor> = self.weights.iter().map(|(name, weight)| scale(name, weight)).collect();
+        let scales: Vec<Tensor> = self
+            .weights
+            .iter()
+            .map(
+                |(name, weight)| if is_relative { scale(name, weight) } else { Tensor::from(1f32).to(weight.device()) },
+            )
+            .collect();
         let norms = working.values().zip(&scales).filter(|(own, _)| own.grad().defined());
         let norms: Vec<Tensor> = norms.map(|(own, scale)| own.grad().norm().to_kind(Kind::Float) * scale).collect();
         let norm = Tensor::stack(&norms, 0).norm().double_value(&[]);
-        let clipping = (MAX_GRADIENT_NORM / norm).min(1.0);
+        let clipping = (max_gradient_norm / norm).min(1.0);
         let corrected_rate =
             learning_rate * (1.0 - BETAS.1.powf(step as f64)).sqrt() / (1.0 - BETAS.0.powf(step as f64));
 
@@ -71,7 +85,7 @@ fn scale(name: &str, weight: &Tensor) -> Tensor {
     let root_mean_square = || weight.norm() / (weight.numel() as f64).sqrt();
     match name {
         // The masking row would swamp the size of these tables.
-        "encoder.relations" | "decoder.relations" => Tensor::from(4.0f32).to(weight.device()),
+        "encoder.relations" | "syntax.relations" | "decoder.relations" => Tensor::from(4.0f32).to(weight.device()),
         // These start from noise in a network that is otherwise trained, and have the furthest to go.
         "encoder.features" | "copy.query" | "copy.key" => root_mean_square() * 4.0,
         _ => root_mean_square(),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use comgen::model::config::{Architecture, Shape};
+use comgen::model::config::{Architecture, Copying, Shape};
 use comgen::model::tensors::BUCKETS;
 use comgen::model::vocabulary::{JOINED, SPECIAL_PIECES, Vocabulary};
 use tch::{Kind, Tensor};
@@ -45,9 +45,18 @@ impl T5 {
         Ok(Self { weights: Tensor::read_safetensors(weights)?.into_iter().collect(), pieces: read_pieces(&tokenizer)? })
     }
 
-    pub fn shape(architecture: Architecture, vocabulary: i64) -> Shape {
+    pub fn shape(architecture: Architecture, copying: Copying, vocabulary: i64) -> Shape {
         let decoder_layers = DECODER_LAYERS.len();
-        Shape { architecture, encoder_layers: 6, decoder_layers, width: 512, heads: 8, feed_forward: 2048, vocabulary }
+        Shape {
+            architecture,
+            copying,
+            encoder_layers: 6,
+            decoder_layers,
+            width: 512,
+            heads: 8,
+            feed_forward: 2048,
+            vocabulary,
+        }
     }
 
     pub fn parameters(&self, shape: Shape, vocabulary: &Vocabulary) -> Parameters {

@@ -2,23 +2,56 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::Result;
-use comgen::model::vocabulary::{JOINED, SPECIAL_PIECES, Vocabulary};
+use anyhow::{Error, Result};
+use comgen::model::config::Encoding;
+use comgen::model::vocabulary::{JOINED, LITERAL_PIECES, SPECIAL_PIECES, Vocabulary};
 use comgen::words;
 use rayon::prelude::*;
+use tokenizers::models::bpe::{BPE, BpeTrainer};
+use tokenizers::pre_tokenizers::byte_level::ByteLevel;
+use tokenizers::{AddedToken, Tokenizer};
 
 use crate::corpus::Project;
 
 const CONTINUATION_SHARE: f32 = 0.12;
 
+pub fn build(encoding: Encoding, projects: &[&Project], size: usize) -> Result<Vocabulary> {
+    let scores = word_scores(projects);
+    let text = match encoding {
+        Encoding::Words => common_words(scores, size).join("\n"),
+        Encoding::Bpe => byte_pairs(scores, size).map_err(Error::from_boxed)?,
+    };
+    Vocabulary::parse(encoding, &text)
+}
+
+/// One byte-level BPE for code and comments, as the `tokenizers` library's JSON.
+fn byte_pairs(scores: HashMap<String, f32>, size: usize) -> tokenizers::Result<String> {
+    let mut bytes: Vec<char> = ByteLevel::alphabet().into_iter().collect();
+    bytes.sort_unstable();
+    // Listing every byte in both of its forms makes any word encodable, and the ids the same in every run.
+    let bytes = bytes.into_iter().flat_map(|byte| [byte.to_string(), format!("{JOINED}{byte}")]);
+    let fixed = SPECIAL_PIECES.into_iter().chain(LITERAL_PIECES).map(str::to_owned).chain(bytes);
+    let trainer = BpeTrainer::builder()
+        .vocab_size(size)
+        .show_progress(false)
+        .continuing_subword_prefix(JOINED.to_owned())
+        .special_tokens(fixed.map(|piece| AddedToken::from(piece, true)).collect())
+        .build();
+    let mut merges = BPE::default();
+    trainer.do_train(&scores.into_iter().map(|(word, score)| (word.into(), score as u64)).collect(), &mut merges)?;
+    let mut tokenizer = Tokenizer::new(merges);
+    tokenizer.with_pre_tokenizer(Some(ByteLevel::new(false, false, false)));
+    tokenizer.to_string(false)
+}
+
 /// Every character, then the words that most projects use, then the fragments that spell the other words best.
-pub fn build(projects: &[&Project], size: usize) -> Result<Vocabulary> {
+fn common_words(scores: HashMap<String, f32>, size: usize) -> Vec<String> {
     let mut pieces: Vec<String> = SPECIAL_PIECES.map(str::to_owned).to_vec();
     for c in ('!'..='~').filter(|c| !c.is_ascii_uppercase()) {
         pieces.extend([c.to_string(), format!("{JOINED}{c}")]);
     }
 
-    let ranked = ranked(word_scores(projects));
+    let ranked = ranked(scores);
     let room = size.saturating_sub(pieces.len());
     let (common, rare) = ranked.split_at(ranked.len().min(room - (room as f32 * CONTINUATION_SHARE) as usize));
     pieces.extend(common.iter().map(|(word, _)| word.clone()));
@@ -35,7 +68,7 @@ pub fn build(projects: &[&Project], size: usize) -> Result<Vocabulary> {
     }
     let room = size.saturating_sub(pieces.len());
     pieces.extend(self::ranked(fragments).into_iter().take(room).map(|(fragment, _)| fragment));
-    Vocabulary::parse(&pieces.join("\n"))
+    pieces
 }
 
 /// Counts grow slowly within a project, so that one project's jargon does not crowd out common words.
