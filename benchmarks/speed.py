@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from peers import COMGEN, checkstyle, output
+from pull_request import last_commit_as_pull_request
 
 CHECKS = '<module name="MissingJavadocMethod"/><module name="JavadocMethod"/>'
 NEW_METHODS = [
@@ -20,6 +21,7 @@ NEW_METHODS = [
     "public void resetState() { cache.clear(); started = false; }",
     "public boolean containsAll(List<String> names) { return known.containsAll(names); }",
 ]
+HOOK = {"id": "comgen", "name": "comgen", "language": "system", "types": ["java"], "require_serial": True}
 DOCUMENTED = "/** Returns the list of names. */ public TYPE<String> knownNames() { return names; }"
 
 
@@ -59,7 +61,7 @@ class Bench:
 
     def cost(self, command: list[str], repeats: int) -> Cost:
         """The median time of some runs. GNU time gives the peak memory of one more, which also warms the caches."""
-        timed = ["/usr/bin/time", "--format=%M", *command]
+        timed = ["/usr/bin/time", "--format=%e %M", *command]
         first = subprocess.run(timed, cwd=self.root, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
         assert command[0] != str(COMGEN) or first.returncode < 2, first.stderr
         seconds = []
@@ -67,11 +69,13 @@ class Bench:
             start = time.perf_counter()
             subprocess.run(command, cwd=self.root, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
             seconds.append(time.perf_counter() - start)
-        return Cost(statistics.median(seconds), int(first.stderr.split()[-1]) / 1024)
+        elapsed, kilobytes = map(float, first.stderr.split()[-2:])
+        return Cost(statistics.median(seconds or [elapsed]), kilobytes / 1024)
 
-    def report(self, work: str, arguments: str, peer_files: list[str] | None = None, repeats: int = 5) -> None:
-        ours = self.cost([str(COMGEN), *arguments.split()], repeats)
-        row = f"| {work} | `{arguments}` | {ours.seconds:.3f} | {ours.megabytes:.0f} |"
+    def report(self, work: str, command: str, peer_files: list[str] | None = None, repeats: int = 5) -> None:
+        program, *arguments = command.split()
+        ours = self.cost([str(COMGEN) if program == "comgen" else program, *arguments], repeats)
+        row = f"| {work} | `{command}` | {ours.seconds:.3f} | {ours.megabytes:.0f} |"
         if peer_files:
             theirs = self.cost([*self.checkstyle, *peer_files], repeats)
             row += f" {theirs.seconds:.2f} | {theirs.seconds / ours.seconds:.1f} |"
@@ -95,20 +99,31 @@ def main() -> None:
         api = [name for name in classes if any(finding["path"] == name for finding in found)]
 
         changed = bench.stage(dict(zip(api, NEW_METHODS, strict=False)))
-        bench.report("A commit of three files", "check --staged", changed, 9)
-        bench.report("Three comments", "suggest --staged --min-confidence=0", changed)
+        bench.report("A commit of three files", "comgen check --staged", changed, 9)
+        hooks = {"repos": [{"repo": "local", "hooks": [HOOK | {"entry": f"{COMGEN} check --staged"}]}]}
+        (bench.root / ".pre-commit-config.yaml").write_text(json.dumps(hooks))
+        bench.git("add", "--all")
+        for manager in filter(shutil.which, ["pre-commit", "prek"]):
+            bench.report("The same, through a hook manager", f"{manager} run")
+        bench.report("Three comments", "comgen suggest --staged", changed, 9)
+        bench.report("The same, as SARIF", "comgen check --staged --format=sarif")
+        bench.commit()
+        with last_commit_as_pull_request(bench.root):
+            bench.report("The same, as a review", "comgen review --pr=1")
+        bench.git("reset", "--quiet", "--hard", "HEAD^")
         bench.stage({api[0]: DOCUMENTED.replace("TYPE", "List")})
         bench.commit()
         path = bench.root / api[0]
         path.write_bytes(path.read_bytes().replace(b"List<String> knownNames", b"Set<String> knownNames"))
         bench.git("add", "--all")
-        bench.report("A documented method changed", "check --staged", api[:1])
+        bench.report("A documented method changed", "comgen check --staged", api[:1])
         bench.stage(dict.fromkeys(classes[:2000], NEW_METHODS[1]))
-        bench.report(f"A commit of {len(classes[:2000])} files", "check --staged", repeats=1)
+        bench.report(f"A commit of {len(classes[:2000])} files", "comgen check --staged", repeats=1)
         bench.stage({})
-        bench.report("Every file", "check .", ["."], 1)
+        bench.report("Every file", "comgen check .", ["."], 0)
         for other in ("check . --format=json", "check . --format=github", "check . --format=gitlab", "coverage"):
-            bench.report("Every file", other, repeats=1)
+            bench.report("Every file", f"comgen {other}", repeats=1)
+        bench.report("Every file, with fixes", "comgen check . --format=sarif", repeats=0)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ use crate::java::Visibility;
 use crate::rules::{Rule, Severity};
 
 pub const DEFAULT_MIN_CONFIDENCE: f32 = 0.9;
+pub const DEFAULT_MIN_STALENESS: f32 = 0.45;
 pub const SETTINGS_FILE: &str = ".comgen.yml";
 
 #[derive(Clone, Debug, Deserialize)]
@@ -35,6 +36,8 @@ pub struct Settings {
     pub allow_tags_only: bool,
     pub strict: bool,
     pub min_confidence: f32,
+    /// How sure `stale-prose` must be that a phrase needs an edit.
+    pub min_staleness: f32,
     pub line_width: Option<usize>,
     /// Whether `///` is Javadoc. By default the build file decides.
     pub markdown_comments: Option<bool>,
@@ -59,6 +62,7 @@ impl Default for Settings {
             allow_tags_only: false,
             strict: false,
             min_confidence: DEFAULT_MIN_CONFIDENCE,
+            min_staleness: DEFAULT_MIN_STALENESS,
             line_width: None,
             markdown_comments: None,
         }
@@ -74,6 +78,7 @@ impl Settings {
         let settings = settings.unwrap_or_default();
         let ranges = [
             ("min-confidence", "0 to 1", (0.0..=1.0).contains(&settings.min_confidence)),
+            ("min-staleness", "0 to 1", (0.0..=1.0).contains(&settings.min_staleness)),
             ("line-width", "40 to 1000", settings.line_width.is_none_or(|width| (40..=1000).contains(&width))),
         ];
         if let Some((key, range, _)) = ranges.iter().find(|(.., is_valid)| !is_valid) {

@@ -66,11 +66,11 @@ pub struct Skipped {
 
 impl MethodReport {
     /// Keeps the doubts that weigh enough. Of those that would edit the same words, it keeps the likeliest.
-    pub fn settle(&mut self, surprise: Option<&Surprise>) {
+    pub fn settle(&mut self, surprise: Option<&Surprise>, min_staleness: f32) {
         let weight =
             |finding: &Finding| finding.doubt.as_ref().map_or(1.0, |doubt| doubt.probability(&WEIGHTS, surprise));
         let mut candidates = std::mem::take(&mut self.findings);
-        candidates.retain(|finding| weight(finding) >= WEIGHTS.threshold);
+        candidates.retain(|finding| weight(finding) >= min_staleness);
         candidates.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
         for candidate in candidates {
             if !self.findings.iter().any(|kept| kept.competes_with(&candidate)) {

@@ -16,7 +16,7 @@ use crate::model::Model;
 use crate::project::Project;
 pub use finding::{FileReport, Finding, MethodReport, Skipped};
 pub use position::{Edit, Position, Span, apply_edits};
-pub use repair::{Policy, verify};
+pub use repair::{Policy, safely_edited, verify};
 pub use scope::{Scope, Shard};
 
 /// What a command needs beyond the findings.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
-use super::position::Lines;
+use super::position::{Lines, apply_edits};
 use super::{Edit, Finding, MethodReport, Span};
 use crate::java::{JavaFile, Method, TripleSlash, starts_its_line};
 use crate::javadoc::{Editor, Slot, Style, bare_lines};
@@ -212,6 +212,11 @@ impl MethodReport {
     fn repair(&self) -> Option<&Repair> {
         self.repair.as_ref()?.as_deref().ok()
     }
+}
+
+pub fn safely_edited<'a>(source: &[u8], edits: impl IntoIterator<Item = &'a Edit>) -> Result<Vec<u8>> {
+    let edited = apply_edits(source, edits);
+    verify(source, &edited).map(|()| edited)
 }
 
 /// Confirms, by parsing both, that `edited` differs from `source` in comments only.

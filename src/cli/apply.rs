@@ -8,7 +8,7 @@ use super::interactive::Dialogue;
 use super::options::{ModelOptions, ScopeOptions};
 use super::session::{Prose, Session};
 use super::{Outcome, print};
-use crate::analysis::{Edit, FileReport, Policy, Skipped, apply_edits, verify};
+use crate::analysis::{Edit, FileReport, Policy, Skipped, safely_edited};
 use crate::files::{real_path, write_atomically};
 use crate::model::ModelSource;
 use crate::project::Project;
@@ -102,9 +102,7 @@ fn rewrite(project: &Project, file: &mut FileReport, choices: Choices) -> Result
     if edits.is_empty() {
         return Ok(0);
     }
-    let source = file.source(project)?;
-    let edited = apply_edits(&source, edits.iter().copied());
-    verify(&source, &edited)?;
+    let edited = safely_edited(&file.source(project)?, edits.iter().copied())?;
     let path = project.root.join(&file.path);
     ensure!(real_path(&path)? == path, "a folder above it is a symbolic link, which comgen does not follow");
     ensure!(!path.metadata()?.permissions().readonly(), "the file is read-only");

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 
 use super::apply::Choices;
-use crate::analysis::{Edit, FileReport, MethodReport, Policy, apply_edits, verify};
+use crate::analysis::{Edit, FileReport, MethodReport, Policy, apply_edits, safely_edited};
 use crate::project::Project;
 use crate::report::{patch, printable};
 
@@ -113,6 +113,6 @@ fn edit(comment: &mut Vec<u8>) -> Result<()> {
 fn checked(source: &[u8], method: &MethodReport, comment: &[u8]) -> Result<Vec<Edit>> {
     ensure!(comment.starts_with(b"/**") || comment.starts_with(b"///"), "the text is not a doc comment");
     let edits = method.edits_for(comment.to_vec(), Policy::OFFER);
-    verify(source, &apply_edits(source, &edits))?;
+    safely_edited(source, &edits)?;
     Ok(edits)
 }

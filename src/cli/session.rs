@@ -91,7 +91,7 @@ impl Session {
                 if let Some(comparison) = method.comparison.take() {
                     let measured =
                         self.engines.get().map(|pool| pool.with_engine(|engine| comparison.measure(model, engine)));
-                    method.settle(measured.transpose()?.as_ref());
+                    method.settle(measured.transpose()?.as_ref(), self.project.settings.min_staleness);
                 }
                 Ok(())
             })

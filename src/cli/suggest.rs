@@ -7,10 +7,10 @@ use anyhow::Result;
 use super::options::{ModelOptions, ScopeOptions};
 use super::session::{Prose, Session};
 use super::{Outcome, print};
-use crate::analysis::{Analysis, Edit, Policy, apply_edits, verify};
+use crate::analysis::{Analysis, Edit, Policy, Skipped, safely_edited};
 use crate::model::ModelSource;
 use crate::project::Project;
-use crate::report::{Format, Report, patch, plural, printable};
+use crate::report::{Format, Report, patch, plural};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -58,10 +58,9 @@ pub(super) fn write_patch(project: &Project, analysis: &Analysis, policy: Policy
         if edits.is_empty() {
             continue;
         }
-        let versions = file.source(project).map(|source| (apply_edits(&source, &edits), source));
-        match versions.and_then(|(edited, source)| verify(&source, &edited).map(|()| (source, edited))) {
-            Ok((source, edited)) => patch::write(&file.path, &source, &edited, out)?,
-            Err(error) => eprintln!("skipped {}: {error:#}", printable(&file.path)),
+        match file.source(project).and_then(|source| Ok((safely_edited(&source, &edits)?, source))) {
+            Ok((edited, source)) => patch::write(&file.path, &source, &edited, out)?,
+            Err(error) => eprintln!("{}", Skipped { path: file.path.clone(), reason: format!("{error:#}") }),
         }
     }
     Ok(())

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::anchor::{self, Suggestion};
 use super::client::{Client, Failure, pause};
 use super::{PullRequest, markdown};
-use crate::analysis::{Analysis, Edit, Policy, apply_edits, verify};
+use crate::analysis::{Analysis, Edit, Policy, safely_edited};
 use crate::files::sha256;
 use crate::project::Project;
 use crate::rules::Rule;
@@ -57,7 +57,7 @@ pub fn items(project: &Project, analysis: &Analysis, policy: Policy) -> Result<V
         let source = file.source(project)?;
         let lines: Vec<&[u8]> = source.lines_with_terminator().collect();
         let edits: Vec<Vec<Edit>> = file.methods.iter().map(|method| method.edits(policy)).collect();
-        let is_safe = verify(&source, &apply_edits(&source, edits.iter().flatten())).is_ok();
+        let is_safe = safely_edited(&source, edits.iter().flatten()).is_ok();
         for (method, edits) in file.methods.iter().zip(edits) {
             let comment = method.comment(policy).or_else(|| method.comment(Policy::OFFER)).unwrap_or_default();
             let tidy = |line: &[u8]| {

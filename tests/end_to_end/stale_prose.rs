@@ -120,3 +120,26 @@ fn a_refactoring_raises_nothing_and_loads_no_model() {
         assert_eq!(checked.stdout + &checked.stderr, "No findings in 1 Java file.\n", "{after}");
     }
 }
+
+#[test]
+fn a_method_that_stops_or_starts_working_outdates_its_summary() {
+    let working = "void flush() { out.flush(); }";
+    for (doc, before, after, fact) in [
+        ("Flushes the output.", working, "void flush() { throw new Error(); }", "now only throws `Error`"),
+        ("Flushes the output.", working, "void flush() {}", "now does nothing"),
+        ("By default, does nothing.", "void flush() {}", working, "no longer does nothing"),
+        ("Has no effect.", working, "void flush() {}", "No findings"),
+    ] {
+        let checked = change(&member(doc, before), &member(doc, after)).comgen(&["check"]);
+        assert!(checked.stdout.contains(fact), "{checked:?}");
+    }
+}
+
+#[test]
+fn weak_evidence_is_reported_only_under_a_lower_min_staleness() {
+    let doc = "Finds it.\n * @return what was found";
+    let sandbox = change(&member(doc, "Item find() { return a; }"), &member(doc, "Entry find() { return a; }"));
+    sandbox.assert_clean(&[]);
+    sandbox.write(".comgen.yml", "min-staleness: 0");
+    assert!(sandbox.comgen(&["check"]).stdout.contains("now returns `Entry`, not `Item`"));
+}

@@ -1,10 +1,9 @@
 //! Fits a model's confidence to verdicts on its sentences, and reports how often it then writes something false.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use comgen::files::{sha256, write_atomically};
+use anyhow::{Result, ensure};
+use comgen::files::write_atomically;
 use comgen::model::config::{Arithmetic, CONFIG_FILE};
 use comgen::model::{Calibration, Draft, Model, ModelSource, Sentence, chosen};
 use rayon::prelude::*;
@@ -13,6 +12,7 @@ use serde_json::json;
 use crate::eval::{self, Question};
 use crate::examples::ContextUse;
 use crate::logistic;
+use crate::verdicts::{self, Verdicts};
 
 /// Fewer verdicts than this cannot fit the weights.
 const MIN_VERDICTS: usize = 500;
@@ -39,27 +39,13 @@ pub struct Args {
 /// The sentences for each slot of each method.
 type Found = Vec<Vec<Vec<Sentence>>>;
 
-struct Verdicts<'a>(HashMap<&'a str, &'a str>);
-
-impl Verdicts<'_> {
-    fn on(&self, question: &Question, draft: &Draft) -> Option<&str> {
-        self.0.get(&*key(question, draft)).copied()
-    }
-}
-
-/// A digest, so that the verdicts hold none of other people's code or prose.
 fn key(question: &Question, draft: &Draft) -> String {
-    sha256([&question.code, &draft.slot.label(), &draft.prose].map(String::as_str).join("\n").as_bytes())[..10]
-        .to_owned()
+    verdicts::key(&[&question.code, &draft.slot.label(), &draft.prose])
 }
 
 pub fn run(args: &Args) -> Result<()> {
     let model = Model::open(ModelSource::Folder(args.model.clone()))?;
-    let text = match &args.verdicts {
-        Some(path) => std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?,
-        None => include_str!("../verdicts.tsv").to_owned(),
-    };
-    let verdicts = Verdicts(text.lines().filter_map(|line| line.split_once('\t')).collect());
+    let verdicts = Verdicts::read(args.verdicts.as_deref(), verdicts::ON_SENTENCES)?;
     let pool = eval::engines(&model, Arithmetic::Int8)?;
     let mut settings = Vec::new();
     for (name, context) in [("warm", ContextUse::Warm), ("cold", ContextUse::Cold)] {
@@ -96,7 +82,7 @@ fn fit(questions: &[Question], found: &Found, verdicts: &Verdicts) -> Result<Cal
     let mut rows = Vec::new();
     for (question, slots) in questions.iter().zip(found) {
         for Sentence { draft, signals, .. } in slots.iter().flatten().filter(|own| own.draft.objection.is_none()) {
-            let verdict = verdicts.on(question, draft);
+            let verdict = verdicts.get(&key(question, draft));
             rows.extend(verdict.map(|verdict| (signals.values().copied().collect(), verdict == "true")));
         }
     }
@@ -116,7 +102,7 @@ fn report(context: &str, threshold: f32, questions: &[Question], found: &Found, 
     for (question, slots) in questions.iter().zip(found) {
         let drafts: Vec<&Draft> = slots.iter().map(|sentences| chosen(sentences, threshold)).collect();
         if drafts.iter().all(|draft| draft.passes(threshold)) {
-            let all: Option<Vec<&str>> = drafts.iter().map(|draft| verdicts.on(question, draft)).collect();
+            let all: Option<Vec<&str>> = drafts.iter().map(|draft| verdicts.get(&key(question, draft))).collect();
             written += 1;
             judged += u32::from(all.is_some());
             wrong += u32::from(all.is_some_and(|all| all.contains(&"false")));
@@ -138,7 +124,7 @@ fn unjudged(question: &Question, found: &[Vec<Sentence>], verdicts: &Verdicts) -
             .into_iter()
             .take(2)
             .chain([&sentences[0].draft])
-            .filter(|draft| verdicts.on(question, draft).is_none());
+            .filter(|draft| verdicts.get(&key(question, draft)).is_none());
         open.extend(
             wanted.map(|draft| json!({"key": key(question, draft), "slot": draft.slot.label(), "prose": draft.prose})),
         );

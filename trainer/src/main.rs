@@ -14,6 +14,7 @@ mod staleness;
 #[cfg(test)]
 mod tests;
 mod train;
+mod verdicts;
 
 use std::process::ExitCode;
 

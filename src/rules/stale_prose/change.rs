@@ -46,6 +46,11 @@ impl<'a> Change<'a> {
         self.swaps.iter().map(|&(old, new)| (&self.old.tokens[old], &self.new.tokens[new]))
     }
 
+    /// Whether the new code calls something that the old did not.
+    pub(super) fn adds_call(&self) -> bool {
+        self.new.tokens.windows(2).any(|call| call[1].kind == "(" && !self.old.has(&[&call[0].text, "("]))
+    }
+
     /// The swapped comparison operators whose operands stayed, each with the two tokens on either side.
     pub(super) fn swapped_comparisons(&self) -> impl Iterator<Item = (&[Token<'a>], &[Token<'a>])> {
         self.swaps.iter().filter_map(|&(old, new)| {

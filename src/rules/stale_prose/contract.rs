@@ -14,8 +14,6 @@ impl Seeker<'_> {
         let Change { old, new, .. } = self.change;
         let said = self.passage.find("null")?;
         let denial = self.passage.says_any(&NOT_NULL);
-        let returns_null =
-            |version: &Version| [["return", "null"], [":", "null"], ["?", "null"]].iter().any(|run| version.has(run));
         match &self.passage.slot {
             Slot::Summary | Slot::Return if denial.is_some() => {
                 let fact = "the method now returns `null`".to_owned();
@@ -89,6 +87,29 @@ impl Seeker<'_> {
         }
     }
 
+    /// The code has gained or lost its `null`, and the comment has not.
+    pub(super) fn unmatched_null(&self) -> Option<Evidence> {
+        let Change { old, new, .. } = self.change;
+        let Some(said) = self.passage.find("null") else {
+            let is_new = self.passage.slot == Slot::Return
+                && !self.comment.says_null
+                && returns_null(new)
+                && !old.all_stems().contains("null");
+            return is_new
+                .then(|| self.about_sentence(Sign::NullUnsaid, "the method can now return `null`".to_owned()))?;
+        };
+        let fact = match &self.passage.slot {
+            Slot::Return if returns_null(old) => "the code no longer has a `null` to return".to_owned(),
+            Slot::Param(name) if old.has(&[name, "==", "null"]) || old.has(&[name, "!=", "null"]) => {
+                format!("the code no longer tests `{name}` for `null`")
+            }
+            _ => return None,
+        };
+        // A call that is new may be where the `null` has moved to.
+        (!self.new_stems.contains("null") && !self.change.adds_call())
+            .then(|| self.evidence(Sign::NullGone, said, fact, None))?
+    }
+
     /// `stale-throws` covers the checked exceptions. This is for the unchecked ones that the body threw.
     pub(super) fn exception(&self) -> Option<Evidence> {
         let (Slot::Throws(name), Some(tag)) = (&self.passage.slot, self.passage.tag) else { return None };
@@ -108,9 +129,7 @@ impl Seeker<'_> {
                 Proposal::RenameTag(tag, come.text.to_string()),
             ),
             // A new call may be a check, in another class, that throws the same.
-            None if new.tokens.windows(2).any(|call| call[1].kind == "(" && !old.has(&[&call[0].text, "("])) => {
-                return None;
-            }
+            None if self.change.adds_call() => return None,
             None => (Sign::ExceptionGone, format!("the method no longer throws `{name}`"), Proposal::RemoveTag(tag)),
         };
         Some(Evidence { proposal, ..self.about_sentence(sign, fact)? })
@@ -166,4 +185,8 @@ impl Seeker<'_> {
             self.evidence(Sign::ConditionFlipped, said, "the condition is now negated".to_owned(), replacement)
         })?
     }
+}
+
+fn returns_null(version: &Version) -> bool {
+    [["return", "null"], [":", "null"], ["?", "null"]].iter().any(|run| version.has(run))
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::change::Change;
-use super::phrases::{Passage, Word};
+use super::phrases::{Comment, Passage, Word};
 use crate::javadoc::Slot;
 use crate::words::Stems;
 
@@ -14,11 +14,15 @@ use crate::words::Stems;
 pub enum Sign {
     /// The passage names the type that the method returned.
     ReturnTypeNamed,
+    /// The method returns many in place of one, one in place of many, or an object in place of a primitive.
+    ReturnShapeChanged,
     /// The method returns something of another kind, and the passage does not name either.
     ReturnKindChanged,
     /// The method returns another type of a like name or kind.
     ReturnTypeAdjusted,
     ParameterTypeNamed,
+    /// The passage has only a word from the old type's name, or the new type's name includes the old one.
+    TypeHinted,
     ParameterTypeChanged,
     /// An identifier or literal in the passage was swapped for another.
     NameReplaced,
@@ -31,6 +35,12 @@ pub enum Sign {
     NullNoLongerReturned,
     NullNowReturned,
     NullNowRefused,
+    /// The passage speaks of `null`, and the code has stopped doing so.
+    NullGone,
+    /// The method has begun to return `null`, and the comment never mentions it.
+    NullUnsaid,
+    BecameStub,
+    NoLongerStub,
     ExceptionReplaced,
     ExceptionGone,
     BoundChanged,
@@ -60,15 +70,22 @@ pub enum Proposal {
 
 const MAX_EVIDENCE: usize = 40;
 
-pub(super) fn gather(change: &Change, passages: &[Passage]) -> Vec<Evidence> {
+pub(super) fn gather(change: &Change, passages: &[Passage], comment: Comment) -> Vec<Evidence> {
     let new_stems = change.new.all_stems();
     let mut found = Vec::new();
     for passage in passages.iter().take(MAX_EVIDENCE) {
-        let seeker = Seeker { change, passage, new_stems: &new_stems };
+        let seeker = Seeker { change, passage, comment, new_stems: &new_stems };
         found.extend(
-            [seeker.null(), seeker.types(), seeker.exception(), seeker.bound(), seeker.condition()]
-                .into_iter()
-                .flatten(),
+            [
+                seeker.null().or_else(|| seeker.unmatched_null()),
+                seeker.stub(),
+                seeker.types(),
+                seeker.exception(),
+                seeker.bound(),
+                seeker.condition(),
+            ]
+            .into_iter()
+            .flatten(),
         );
         found.extend(passage.words.iter().take(300).filter_map(|word| seeker.name(word)));
         found.extend(passage.first_sentence().take(100).filter_map(|word| seeker.word(word)));
@@ -81,6 +98,7 @@ pub(super) fn gather(change: &Change, passages: &[Passage]) -> Vec<Evidence> {
 pub(super) struct Seeker<'a> {
     pub change: &'a Change<'a>,
     pub passage: &'a Passage<'a>,
+    pub comment: Comment,
     pub new_stems: &'a Stems,
 }
 

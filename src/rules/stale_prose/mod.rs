@@ -8,12 +8,13 @@ mod contract;
 mod evidence;
 mod names;
 mod phrases;
+mod stubs;
 mod types;
 mod verdict;
 
 use change::Change;
 pub use evidence::{Evidence, Proposal, Sign};
-use phrases::Passage;
+use phrases::{Comment, Passage};
 
 use super::{Remedy, Rule, Subject, Violation};
 use crate::java::{JavaFile, Method};
@@ -75,6 +76,7 @@ pub fn evidence(old: (&JavaFile, &Method), new: (&JavaFile, &Method)) -> Vec<Evi
     let (Some(old_doc), Some(doc)) = (passages(old), passages(new)) else { return Vec::new() };
     let old_passages = Passage::all(&old.0.source, &old_doc);
     let mut passages = Passage::all(&new.0.source, &doc);
+    let comment = Comment::of(&passages);
     passages.retain(|passage| {
         old_passages.iter().any(|old| {
             old.slot == passage.slot
@@ -84,5 +86,5 @@ pub fn evidence(old: (&JavaFile, &Method), new: (&JavaFile, &Method)) -> Vec<Evi
     if passages.is_empty() || old.1.has_error || new.1.has_error {
         return Vec::new();
     }
-    evidence::gather(&Change::between(old, new), &passages)
+    evidence::gather(&Change::between(old, new), &passages, comment)
 }

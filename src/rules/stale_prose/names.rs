@@ -75,6 +75,10 @@ impl Seeker<'_> {
         if word.text.len() < 3 || is_filler(word.text) || is_spelled_as_name(word.text) {
             return None;
         }
+        // "true if it is open" gives a condition, which stays right when a constant result flips.
+        if ["true", "false"].contains(&word.text) && self.passage.says_any(&["true if", "false if"]).is_some() {
+            return None;
+        }
         let unit = |text: &str| {
             UNITS.iter().find(|unit| unit.eq_ignore_ascii_case(text)).map(|unit| &unit[..unit.len().min(4)])
         };

@@ -15,6 +15,22 @@ pub(super) struct Passage<'a> {
     pub tag: Option<usize>,
 }
 
+/// What one passage needs to know of the others.
+#[derive(Clone, Copy)]
+pub(super) struct Comment {
+    pub says_null: bool,
+    pub has_return_tag: bool,
+}
+
+impl Comment {
+    pub(super) fn of(passages: &[Passage]) -> Self {
+        Self {
+            says_null: passages.iter().any(|passage| passage.find("null").is_some()),
+            has_return_tag: passages.iter().any(|passage| passage.slot == Slot::Return),
+        }
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Word<'a> {
     pub text: &'a str,

@@ -9,6 +9,7 @@ use crate::words::{self, Stems};
 
 const NUMBERS: [&str; 12] =
     ["byte", "short", "int", "long", "float", "double", "Byte", "Short", "Integer", "Long", "Float", "Double"];
+const CONTAINERS: [&str; 7] = ["List", "Set", "Map", "Collection", "Iterable", "Iterator", "Stream"];
 
 impl Seeker<'_> {
     pub(super) fn types(&self) -> Option<Evidence> {
@@ -58,7 +59,13 @@ impl Seeker<'_> {
                 !["true", "false"].contains(&word.text)
                     && before.iter().any(|name| name.eq_ignore_ascii_case(word.text))
             });
-            let sign = if is_result { Sign::ReturnTypeNamed } else { Sign::ParameterTypeNamed };
+            let is_exact = before.iter().any(|name| name.eq_ignore_ascii_case(word.text))
+                && !new_type.to_lowercase().contains(&word.text.to_lowercase());
+            let sign = match (is_exact, is_result) {
+                (false, _) => Sign::TypeHinted,
+                (true, true) => Sign::ReturnTypeNamed,
+                (true, false) => Sign::ParameterTypeNamed,
+            };
             return self.evidence(
                 sign,
                 std::slice::from_ref(word),
@@ -71,8 +78,19 @@ impl Seeker<'_> {
         let is_alike = is_number(&old_type) && is_number(&new_type)
             || last_word(&old_type) == last_word(&new_type)
             || Stems::of(&before).overlap(&Stems::of(&after)) >= 0.5;
+        let describes_result = self.passage.slot == Slot::Return
+            || self.passage.slot == Slot::Summary
+                && !self.comment.has_return_tag
+                && self.passage.says_any(&["returns", "return", "gets", "get"]).is_some();
+        let is_plural = |name: &str| {
+            name.ends_with(']') || CONTAINERS.iter().any(|container| simple_name(name).ends_with(container))
+        };
+        let is_reshaped = is_plural(&old_type) != is_plural(&new_type)
+            || [&old_type, &new_type].map(|name| name.starts_with(char::is_lowercase)) == [true, false]
+                && !is_number(&new_type);
         match self.passage.slot {
-            Slot::Return => {
+            _ if describes_result && is_reshaped => self.about_sentence(Sign::ReturnShapeChanged, fact),
+            _ if describes_result => {
                 self.about_sentence(if is_alike { Sign::ReturnTypeAdjusted } else { Sign::ReturnKindChanged }, fact)
             }
             Slot::Param(_) if !is_alike => self.about_sentence(Sign::ParameterTypeChanged, fact),

@@ -17,14 +17,12 @@ pub static WEIGHTS: LazyLock<Weights> =
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Weights {
-    /// The least probability that is reported.
-    pub threshold: f32,
     /// For when there is no runtime.
     pub diff_only: Logistic,
     pub with_model: Logistic,
 }
 
-/// Gives the log-odds that an author would change the phrase.
+/// Gives the log-odds that the finding is worth an author's attention.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Logistic {
     pub signs: BTreeMap<Sign, f32>,
