@@ -7,9 +7,9 @@ use super::search::Candidate;
 /// For each candidate, how much it has in common with the others, weighted by their probabilities.
 ///
 /// The likeliest sentence is often a short outlier. The one that agrees most with the rest is the safer guess.
-pub(super) fn agreements(candidates: &[Candidate]) -> Vec<f32> {
+pub(super) fn agreements(candidates: &[Candidate], sharpness: f32) -> Vec<f32> {
     let best = candidates.iter().map(Candidate::score).fold(f32::MIN, f32::max);
-    let weights: Vec<f32> = candidates.iter().map(|candidate| (candidate.score() - best).exp()).collect();
+    let weights: Vec<f32> = candidates.iter().map(|candidate| (sharpness * (candidate.score() - best)).exp()).collect();
     let grams: Vec<HashSet<&[_]>> =
         candidates.iter().map(|candidate| (1..=3).flat_map(|n| candidate.pieces.windows(n)).collect()).collect();
     let agreement = |ours: &HashSet<_>| {

@@ -11,6 +11,9 @@ use super::vocabulary::Vocabulary;
 use crate::javadoc::Slot;
 use crate::words::{self, Stems};
 
+/// A sentence is compared with this many of the likeliest, so that the breadth of the search does not matter.
+const MAX_RIVALS: usize = 6;
+
 /// What a sentence's confidence is computed from, by name. Every sentence has the same names.
 pub type Signals = BTreeMap<String, f32>;
 
@@ -36,12 +39,13 @@ impl Calibration {
 pub(super) fn signals(vocabulary: &Vocabulary, grounds: &Grounds, slot: &Slot, found: &[Candidate]) -> Vec<Signals> {
     let sentences: Vec<String> = found.iter().map(|candidate| vocabulary.decode_prose(&candidate.pieces)).collect();
     let contents: Vec<Stems> = sentences.iter().map(|sentence| content(sentence)).collect();
+    let rivals = &contents[..contents.len().min(MAX_RIVALS)];
     let origin = grounds.origins(slot);
     let signals = |((candidate, sentence), said): ((&Candidate, &String), &Stems)| {
         let words = vocabulary.encode_prose(sentence).into_iter().map(|(_, word)| word).chain([""]);
         let pieces: Vec<_> =
             words.zip(&candidate.log_probabilities).map(|(word, value)| (origin(word), word, *value)).collect();
-        let support = |stem| contents.iter().filter(|other| other.has(stem)).count() as f32 / contents.len() as f32;
+        let support = |stem| rivals.iter().filter(|other| other.has(stem)).count() as f32 / rivals.len() as f32;
         let is_plain = pieces
             .iter()
             .all(|(origin, ..)| matches!(origin, Origin::Filler | Origin::Topic | Origin::TopicType | Origin::Neutral));

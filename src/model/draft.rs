@@ -9,7 +9,7 @@ use super::grounds::Grounds;
 use super::input::Input;
 use super::objections::Facts;
 use super::polish::{is_imperative, mark_names, third_person};
-use super::search::{Candidate, Reader, beam_search};
+use super::search::{Breadth, Candidate, Reader, beam_search};
 use crate::context::Context;
 use crate::java::{JavaFile, Method};
 use crate::javadoc::Slot;
@@ -82,13 +82,26 @@ impl Request {
             }
             let mut decoder = network.read(input)?;
             for indexes in open.chunks(SLOTS_PER_SEARCH) {
-                let slots: Vec<Slot> = indexes.iter().map(|&index| self.slots[index].clone()).collect();
-                for (&index, found) in indexes.iter().zip(beam_search(&mut decoder, model, &slots)?) {
+                let slots: Vec<_> = indexes
+                    .iter()
+                    .map(|&index| &self.slots[index])
+                    .map(|slot| (slot.clone(), self.breadth(model, slot)))
+                    .collect();
+                for (&index, found) in indexes.iter().zip(beam_search(&mut decoder, &model.vocabulary, &slots)?) {
                     all[index].extend(self.judged(model, grounds, &self.slots[index], &found));
                 }
             }
         }
         Ok(all)
+    }
+
+    fn breadth(&self, model: &Model, slot: &Slot) -> Breadth {
+        let lacks_context = model.config.input.context && self.views.len() == 1;
+        if lacks_context && *slot == Slot::Summary {
+            Breadth::wide(model.config.beams)
+        } else {
+            Breadth::usual(model.config.beams)
+        }
     }
 
     /// Sorted by agreement, with the rejected ones last.
@@ -101,7 +114,8 @@ impl Request {
             Sentence { draft: Draft { slot: slot.clone(), prose, confidence, objection }, signals, agreement }
         };
         let signals = signals(&model.vocabulary, grounds, slot, found);
-        let mut sentences: Vec<Sentence> = found.iter().zip(agreements(found)).zip(signals).map(judge).collect();
+        let mut sentences: Vec<Sentence> =
+            found.iter().zip(agreements(found, self.breadth(model, slot).sharpness)).zip(signals).map(judge).collect();
         sentences.sort_by(|a, b| {
             a.draft.objection.is_some().cmp(&b.draft.objection.is_some()).then(b.agreement.total_cmp(&a.agreement))
         });

@@ -2,19 +2,43 @@
 
 use anyhow::Result;
 
-use super::Model;
 use super::input::Input;
 use super::tensors::PieceTree;
 use super::vocabulary::{END, Piece, Vocabulary};
 use crate::javadoc::Slot;
 
 const MAX_PIECES: usize = 48;
-/// A beam this far below the best one of its slot, in log-probability, is dropped.
-const BEAM_MARGIN: f32 = 3.0;
 /// What each piece adds to a sentence's score. Without it, the shortest sentence nearly always wins.
 const LENGTH_REWARD: f32 = 0.2;
 /// A run of this many pieces may occur once in a sentence, which blocks loops.
 const UNIQUE_RUN: usize = 4;
+
+/// How widely to search for one slot.
+#[derive(Clone, Copy)]
+pub struct Breadth {
+    beams: usize,
+    /// A beam this far below the best one, in log-probability, is dropped.
+    margin: f32,
+    /// What each piece adds while the search runs, so that it reaches longer sentences.
+    length_reward: f32,
+    /// Below 1, unlikely sentences count for more when one is chosen.
+    pub sharpness: f32,
+}
+
+impl Breadth {
+    pub fn usual(beams: usize) -> Self {
+        Self { beams, margin: 3.0, length_reward: LENGTH_REWARD, sharpness: 1.0 }
+    }
+
+    /// For where no sentence stands out, and the likeliest few are all short.
+    pub fn wide(beams: usize) -> Self {
+        Self { beams: beams * 5 / 2, margin: 4.5, length_reward: 0.6, sharpness: 0.25 }
+    }
+
+    fn promise(&self, candidate: &Candidate) -> f32 {
+        candidate.log_probability() + self.length_reward * candidate.pieces.len() as f32
+    }
+}
 
 /// A network.
 pub trait Reader {
@@ -67,19 +91,23 @@ impl Candidate {
     }
 }
 
-#[derive(Default)]
 struct Search {
+    breadth: Breadth,
     /// Each with the tree node of its last piece.
     live: Vec<(Candidate, usize)>,
     finished: Vec<Candidate>,
 }
 
 /// The sentences found for each slot, best first. There is always one.
-pub fn beam_search(decoder: &mut dyn Decoder, model: &Model, slots: &[Slot]) -> Result<Vec<Vec<Candidate>>> {
-    let vocabulary = &model.vocabulary;
+pub fn beam_search(
+    decoder: &mut dyn Decoder,
+    vocabulary: &Vocabulary,
+    slots: &[(Slot, Breadth)],
+) -> Result<Vec<Vec<Candidate>>> {
     let mut tree = decoder.restart()?;
     let mut first_unread = tree.pieces.len();
-    let start = |slot| Search {
+    let start = |(slot, breadth): &(Slot, Breadth)| Search {
+        breadth: *breadth,
         live: vec![(Candidate::default(), tree.extend(None, &vocabulary.encode_prompt(slot)))],
         finished: Vec::new(),
     };
@@ -90,15 +118,15 @@ pub fn beam_search(decoder: &mut dyn Decoder, model: &Model, slots: &[Slot]) -> 
         let rows: Vec<&[f32]> = output.chunks(vocabulary.pieces().len()).collect();
         let first_read = std::mem::replace(&mut first_unread, tree.pieces.len());
         for search in &mut searches {
-            search.advance(&mut tree, model, |node| rows[node - first_read]);
+            search.advance(&mut tree, vocabulary, |node| rows[node - first_read]);
         }
     }
     Ok(searches.into_iter().map(|search| search.finished).collect())
 }
 
 impl Search {
-    fn advance<'rows>(&mut self, tree: &mut PieceTree, model: &Model, row: impl Fn(usize) -> &'rows [f32]) {
-        let (vocabulary, beams) = (&model.vocabulary, model.config.beams);
+    fn advance<'rows>(&mut self, tree: &mut PieceTree, vocabulary: &Vocabulary, row: impl Fn(usize) -> &'rows [f32]) {
+        let breadth @ Breadth { beams, margin, .. } = self.breadth;
         let mut extended: Vec<(Candidate, usize)> = Vec::new();
         for (candidate, node) in self.live.drain(..) {
             let is_allowed = |piece| match piece {
@@ -111,11 +139,16 @@ impl Search {
                     .map(|(piece, value)| (candidate.then(piece, value), node)),
             );
         }
-        extended.sort_by(|a, b| b.0.score().total_cmp(&a.0.score()));
+        extended.sort_by(|a, b| breadth.promise(&b.0).total_cmp(&breadth.promise(&a.0)));
 
-        let best = extended.first().map(|(candidate, _)| candidate).into_iter().chain(self.finished.first());
-        let floor = best.map(Candidate::score).fold(f32::MIN, f32::max) - BEAM_MARGIN;
-        for (candidate, parent) in extended.into_iter().take_while(|(candidate, _)| candidate.score() >= floor) {
+        let best = extended
+            .first()
+            .map(|(candidate, _)| candidate)
+            .into_iter()
+            .chain(self.finished.iter().filter(|done| done.is_finished()));
+        let floor = best.map(|candidate| breadth.promise(candidate)).fold(f32::MIN, f32::max) - margin;
+        for (candidate, parent) in extended.into_iter().take_while(|(candidate, _)| breadth.promise(candidate) >= floor)
+        {
             if self.live.len() == beams {
                 break;
             } else if candidate.is_finished() || candidate.pieces.len() == MAX_PIECES {

@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     corpus: PathBuf,
     /// How many methods to sample
-    #[arg(long, default_value_t = 2000, value_name = "N")]
+    #[arg(long, default_value_t = 1400, value_name = "N")]
     methods: usize,
     /// Lines of a sentence's key, a tab, and `true`, `false` or `garbled` [default: those on the pinned corpus]
     #[arg(long, value_name = "FILE")]
@@ -63,9 +63,7 @@ pub fn run(args: &Args) -> Result<()> {
         )?;
     }
 
-    // A warm search includes the cold one, so the weights are fitted on it alone.
-    let (_, questions, found) = &settings[0];
-    let calibration = fit(questions, found, &verdicts)?;
+    let calibration = fit(settings.iter().flat_map(|(_, questions, found)| questions.iter().zip(found)), &verdicts)?;
     println!("Context  Threshold  Written  Judged  False");
     for (name, questions, found) in &mut settings {
         for sentence in found.iter_mut().flatten().flatten() {
@@ -78,9 +76,13 @@ pub fn run(args: &Args) -> Result<()> {
     write_atomically(&args.model.join(CONFIG_FILE), (serde_json::to_string_pretty(&config)? + "\n").as_bytes())
 }
 
-fn fit(questions: &[Question], found: &Found, verdicts: &Verdicts) -> Result<Calibration> {
-    let mut rows = Vec::new();
-    for (question, slots) in questions.iter().zip(found) {
+fn fit<'a>(
+    methods: impl Iterator<Item = (&'a Question, &'a Vec<Vec<Sentence>>)>,
+    verdicts: &Verdicts,
+) -> Result<Calibration> {
+    let (mut rows, mut names) = (Vec::new(), Vec::new());
+    for (question, slots) in methods {
+        names = slots[0][0].signals.keys().cloned().collect();
         for Sentence { draft, signals, .. } in slots.iter().flatten().filter(|own| own.draft.objection.is_none()) {
             let verdict = verdicts.get(&key(question, draft));
             rows.extend(verdict.map(|verdict| (signals.values().copied().collect(), verdict == "true")));
@@ -92,8 +94,8 @@ fn fit(questions: &[Question], found: &Found, verdicts: &Verdicts) -> Result<Cal
          judge those that --unjudged writes",
         rows.len()
     );
-    let names = found[0][0][0].signals.keys().cloned();
-    Ok(Calibration(names.clone().zip(logistic::fit(&rows, &vec![0.0; names.len()], 8.0)).collect()))
+    let weights = logistic::fit(&rows, &vec![0.0; names.len()], 8.0);
+    Ok(Calibration(names.into_iter().zip(weights).collect()))
 }
 
 /// A comment is judged when all of its sentences are, and false when one of them is.
