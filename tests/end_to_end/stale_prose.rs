@@ -143,3 +143,27 @@ fn weak_evidence_is_reported_only_under_a_lower_min_staleness() {
     sandbox.write(".comgen.yml", "min-staleness: 0");
     assert!(sandbox.comgen(&["check"]).stdout.contains("now returns `Entry`, not `Item`"));
 }
+
+#[test]
+fn a_change_of_names_and_types_that_keeps_the_prose_true_raises_nothing() {
+    for [doc, before, after] in [
+        ["Sets it.\n * @param c the char", "void set(char c) { a = c; }", "void set(Character c) { a = c; }"],
+        [
+            "Adds them.\n * @param all the collection",
+            "void add(Collection<A> all) { b(all); }",
+            "void add(Iterable<A> all) { b(all); }",
+        ],
+        ["Makes an ArchiveEntry.", "ArchiveEntry make() { return a; }", "E make() { return a; }"],
+        ["Reads it as UTF8.", "void read() { a(Names.UTF8); }", "void read() { a(Names.UTF_8); }"],
+        ["Fails when closed.", "void read() { checkClosed(); }", "void read() { checkOpen(); }"],
+        ["Throws the failure.", "void close() { throw failure; }", "void close() { throw new Error(failure); }"],
+        ["Returns true if it is ready.", "boolean ready() { return true; }", "boolean ready() { return false; }"],
+        [
+            "Copies it.\n * @param n the size\n * @throws Error if it is negative",
+            "void copy(int n) { if (n < 0) throw new Error(); buffer = new int[n]; fill(buffer, n); }",
+            "void copy(int n) { Other.copy(n); }",
+        ],
+    ] {
+        change(&member(doc, before), &member(doc, after)).assert_clean(&[]);
+    }
+}

@@ -46,9 +46,29 @@ impl<'a> Change<'a> {
         self.swaps.iter().map(|&(old, new)| (&self.old.tokens[old], &self.new.tokens[new]))
     }
 
-    /// Whether the new code calls something that the old did not.
-    pub(super) fn adds_call(&self) -> bool {
-        self.new.tokens.windows(2).any(|call| call[1].kind == "(" && !self.old.has(&[&call[0].text, "("]))
+    /// The swaps whose surroundings stayed. In a rewritten stretch, a diff pairs tokens that have nothing in common.
+    pub(super) fn swaps_in_place(&self) -> impl Iterator<Item = (&Token<'a>, &Token<'a>)> {
+        let is_in_place = |&&(old, new): &&(usize, usize)| {
+            let text = |version: &Version<'a>, at: usize, step| {
+                Some(version.tokens.get(at.checked_add_signed(step)?)?.text.clone())
+            };
+            self.old.tokens[old].range.start < self.old.method.signature_end()
+                || [-2, -1, 1, 2].into_iter().all(|step| text(&self.old, old, step) == text(&self.new, new, step))
+        };
+        self.swaps.iter().filter(is_in_place).map(|&(old, new)| (&self.old.tokens[old], &self.new.tokens[new]))
+    }
+
+    /// Whether some of the work may have moved to another file: there is a new call, or a call is all that is left.
+    pub(super) fn may_delegate(&self) -> bool {
+        self.only_delegates()
+            || self.new.tokens.windows(2).any(|call| call[1].kind == "(" && !self.old.has(&[&call[0].text, "("]))
+    }
+
+    pub(super) fn only_delegates(&self) -> bool {
+        let (old, new) = (self.old.method, self.new.method);
+        let calls = self.new.body().iter().any(|token| token.kind == "(");
+        let has_shrunk = 2 * self.new.body().len() < self.old.body().len();
+        new.statement_count == 1 && old.statement_count > 1 && calls && has_shrunk
     }
 
     /// The swapped comparison operators whose operands stayed, each with the two tokens on either side.
@@ -93,6 +113,10 @@ impl<'a> Version<'a> {
             locals: tokens.windows(3).filter(declares).map(|around| around[1].text.to_string()).collect(),
             tokens,
         }
+    }
+
+    pub(super) fn body(&self) -> &[Token<'a>] {
+        &self.tokens[self.tokens.partition_point(|token| token.range.start <= self.method.signature_end())..]
     }
 
     pub(super) fn all_tokens(&self) -> impl Iterator<Item = &Token<'a>> {

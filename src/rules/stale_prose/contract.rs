@@ -99,14 +99,14 @@ impl Seeker<'_> {
                 .then(|| self.about_sentence(Sign::NullUnsaid, "the method can now return `null`".to_owned()))?;
         };
         let fact = match &self.passage.slot {
-            Slot::Return if returns_null(old) => "the code no longer has a `null` to return".to_owned(),
+            Slot::Return if old.has(&["return", "null"]) => "the code no longer has a `null` to return".to_owned(),
             Slot::Param(name) if old.has(&[name, "==", "null"]) || old.has(&[name, "!=", "null"]) => {
                 format!("the code no longer tests `{name}` for `null`")
             }
             _ => return None,
         };
         // A call that is new may be where the `null` has moved to.
-        (!self.new_stems.contains("null") && !self.change.adds_call())
+        (!self.new_stems.contains("null") && !self.change.may_delegate())
             .then(|| self.evidence(Sign::NullGone, said, fact, None))?
     }
 
@@ -129,7 +129,7 @@ impl Seeker<'_> {
                 Proposal::RenameTag(tag, come.text.to_string()),
             ),
             // A new call may be a check, in another class, that throws the same.
-            None if self.change.adds_call() => return None,
+            None if self.change.may_delegate() => return None,
             None => (Sign::ExceptionGone, format!("the method no longer throws `{name}`"), Proposal::RemoveTag(tag)),
         };
         Some(Evidence { proposal, ..self.about_sentence(sign, fact)? })

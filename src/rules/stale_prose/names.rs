@@ -41,13 +41,26 @@ impl Seeker<'_> {
         if !is_exact || is_vague || !was_there || is_still_there || old.locals.contains(word.text) && !is_parameter {
             return None;
         }
-        let successor =
-            self.change.swaps().find(|(gone, come)| is_it(gone) && gone.kind == come.kind).map(|(_, come)| value(come));
+        let is_in_signature =
+            old.tokens.iter().any(|token| is_it(token) && token.range.start < old.method.signature_end());
+        if self.change.only_delegates() && !is_in_signature {
+            return None;
+        }
+        let is_capital = |token: &Token| token.text.starts_with(char::is_uppercase);
+        let mut swaps = self.change.swaps_in_place().filter(|(gone, come)| is_it(gone) && gone.kind == come.kind);
+        let swap = swaps.find(|(gone, come)| is_capital(gone) == is_capital(come) || come.text == "var");
+        // A type variable, a subtype that is named after its parent, and a respelt constant leave the prose true.
+        let is_as_true = |(gone, come): (&Token, &Token)| match gone.kind {
+            "type_identifier" => come.text.len() <= 2 || come.text.ends_with(&*gone.text),
+            _ => !is_parameter && gone.text.replace('_', "") == come.text.replace('_', ""),
+        };
+        if swap.is_some_and(is_as_true) {
+            return None;
+        }
+        let successor = swap.map(|(_, come)| value(come));
         // A variable's type, or `var`, is how the method works and not what it does.
         let declares_local = |pair: &[Token]| {
-            !is_it(&pair[0])
-                || old.locals.contains(&*pair[1].text)
-                    && pair[0].range.start > old.method.body.as_ref().map_or(0, |body| body.start)
+            !is_it(&pair[0]) || old.locals.contains(&*pair[1].text) && pair[0].range.start > old.method.signature_end()
         };
         if successor.as_deref() == Some("var") || old.tokens.windows(2).all(declares_local) {
             return None;
@@ -72,7 +85,8 @@ impl Seeker<'_> {
     /// A plain word that was part of a name in the code.
     pub(super) fn word(&self, word: &Word) -> Option<Evidence> {
         let Change { old, .. } = self.change;
-        if word.text.len() < 3 || is_filler(word.text) || is_spelled_as_name(word.text) {
+        if self.change.only_delegates() || word.text.len() < 3 || is_filler(word.text) || is_spelled_as_name(word.text)
+        {
             return None;
         }
         // "true if it is open" gives a condition, which stays right when a constant result flips.
@@ -94,7 +108,10 @@ impl Seeker<'_> {
         // A summary's verb and a result's `true` leave the code in every tidying, and stay right.
         let is_telling = !["true", "false"].contains(&word.text)
             && (self.passage.slot != Slot::Summary || word.range != self.passage.words[0].range);
-        for (gone, come) in self.change.swaps().filter(|(gone, _)| holds(gone)) {
+        // `checkClosed` and `checkOpen` are two names for one guard.
+        let is_guard =
+            |token: &Token| ["check", "ensure", "assert", "require"].iter().any(|verb| token.text.starts_with(verb));
+        for (gone, come) in self.change.swaps().filter(|(gone, _)| holds(gone) && !is_guard(gone)) {
             let added: Vec<&str> =
                 words::alphanumeric(&come.text).filter(|part| !Stems::of([&gone.text]).contains(part)).collect();
             let is_reversal = |part: &&&str| {

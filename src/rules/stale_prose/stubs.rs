@@ -35,12 +35,11 @@ impl Seeker<'_> {
 
 /// For a method with a body, what it does if that is nothing of use.
 fn idleness(version: &Version) -> Option<Option<String>> {
-    let start = version.method.body.as_ref()?.start;
-    let body: Vec<&str> =
-        version.tokens.iter().filter(|token| token.range.start > start).map(|token| &*token.text).collect();
+    version.method.body.as_ref()?;
+    let body: Vec<&str> = version.body().iter().map(|token| &*token.text).collect();
     Some(match (version.method.statement_count, &body[..]) {
         (0, _) => Some("does nothing".to_owned()),
-        (1, ["throw", "new", exception, ..]) => Some(format!("only throws `{exception}`")),
+        (1, ["throw", "new", exception, ..] | ["throw", exception, ..]) => Some(format!("only throws `{exception}`")),
         (1, ["return", value @ ("null" | "true" | "false" | "0" | "this"), ";", ..]) => {
             Some(format!("only returns `{value}`"))
         }

@@ -9,6 +9,8 @@ use crate::words::{self, Stems};
 
 const NUMBERS: [&str; 12] =
     ["byte", "short", "int", "long", "float", "double", "Byte", "Short", "Integer", "Long", "Float", "Double"];
+const WIDENINGS: [(&str, &str); 4] =
+    [("", "Object"), ("Exception", "Throwable"), ("String", "CharSequence"), ("Collection", "Iterable")];
 const CONTAINERS: [&str; 7] = ["List", "Set", "Map", "Collection", "Iterable", "Iterator", "Stream"];
 
 impl Seeker<'_> {
@@ -36,11 +38,20 @@ impl Seeker<'_> {
         }
         let (fact, is_result) =
             (format!("{fact} `{new_type}`, not `{old_type}`"), !matches!(self.passage.slot, Slot::Param(_)));
+        // A parameter that accepts more than it did still accepts what the prose says.
+        if !is_result
+            && WIDENINGS
+                .iter()
+                .any(|(narrow, wide)| simple_name(&new_type) == *wide && simple_name(&old_type).ends_with(narrow))
+        {
+            return None;
+        }
         // A summary may name the type for the sake of a parameter or the class.
         let still_there = Stems::of(
             after
                 .iter()
                 .chain(new.parameters.iter().map(|own| &own.type_name).filter(|_| self.passage.slot == Slot::Summary))
+                .chain(new.parameters.iter().map(|own| &own.name))
                 .chain([&new.name]),
         );
         let gone = Stems::of(&before);
@@ -106,6 +117,7 @@ fn type_words(type_name: &str) -> Vec<String> {
     let kept = names.filter(|name| name.len() > 1 && !["extends", "super"].contains(name));
     let plain = kept.flat_map(|name| match name {
         "boolean" | "Boolean" => vec!["boolean".to_owned(), "true".to_owned(), "false".to_owned()],
+        "char" | "Character" => vec!["char".to_owned(), "character".to_owned()],
         "int" | "Integer" => vec!["int".to_owned(), "integer".to_owned()],
         _ => vec![if NUMBERS.contains(&name) { name.to_lowercase() } else { name.to_owned() }],
     });

@@ -18,13 +18,13 @@ const PAIRS_PER_PROJECT: usize = 2000;
 struct Pair {
     code: String,
     #[serde(flatten)]
-    comment: Comment,
+    comment: Prose,
 }
 
 /// The names that benchmarks give the comment.
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Comment {
+enum Prose {
     Comment(String),
     Docstring(String),
     Nl(String),
@@ -60,7 +60,7 @@ pub(super) fn read(path: &Path, split: Split) -> Result<Vec<Project>> {
 
 impl Pair {
     fn as_file(&self, line: usize) -> Option<SourceFile> {
-        let (Comment::Comment(comment) | Comment::Docstring(comment) | Comment::Nl(comment)) = &self.comment;
+        let (Prose::Comment(comment) | Prose::Docstring(comment) | Prose::Nl(comment)) = &self.comment;
         // The class's name has no word in it, as the pair gives none.
         let source = format!("class $ {{\n/** {} */\n{}\n}}", comment.replace("*/", "*&#47;"), self.code);
         let file = SourceFile { path: format!("{line}/$.java"), source, targets: vec![0] };
