@@ -33,6 +33,7 @@ TABLES = {
         Run("transformer with BPE", f"--arch transformer --encoding bpe {SCRATCH}", "transformer"),
         Run("comformer-single", f"--arch comformer-single {SCRATCH}", "transformer with BPE"),
         Run("comformer-shared", f"--arch comformer-shared {SCRATCH}", "transformer with BPE"),
+        Run("comformer-shared, another seed", f"--arch comformer-shared --seed 1 {SCRATCH}", "transformer with BPE"),
         Run("comformer-joint", f"--arch comformer-joint {SCRATCH}", "transformer with BPE"),
         Run("comformer-single, no copying", f"--arch comformer-single --copying none {SCRATCH}", "comformer-single"),
     ],

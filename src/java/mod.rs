@@ -82,7 +82,7 @@ impl fmt::Display for Unreadable {
 
 impl std::error::Error for Unreadable {}
 
-/// Has the parser allocate with mimalloc. The system's allocator takes a quarter of its time.
+/// Has the parser allocate with mimalloc. That takes an eighth off checking a whole project.
 ///
 /// # Safety
 ///
