@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer};
 use crate::java::Visibility;
 use crate::rules::{Rule, Severity};
 
-pub const DEFAULT_MIN_CONFIDENCE: f32 = 0.9;
+pub const DEFAULT_MIN_CONFIDENCE: f32 = 0.92;
 pub const DEFAULT_MIN_STALENESS: f32 = 0.45;
 pub const SETTINGS_FILE: &str = ".comgen.yml";
 
