@@ -153,6 +153,8 @@ fn a_change_of_names_and_types_that_keeps_the_prose_true_raises_nothing() {
             "void add(Collection<A> all) { b(all); }",
             "void add(Iterable<A> all) { b(all); }",
         ],
+        ["Gets the field property.", "FieldProperty day() { return a; }", "Property day() { return a; }"],
+        ["Starts it.", "void start() { return; }", "void start() {}"],
         ["Makes an ArchiveEntry.", "ArchiveEntry make() { return a; }", "E make() { return a; }"],
         ["Reads it as UTF8.", "void read() { a(Names.UTF8); }", "void read() { a(Names.UTF_8); }"],
         ["Fails when closed.", "void read() { checkClosed(); }", "void read() { checkOpen(); }"],

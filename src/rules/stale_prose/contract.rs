@@ -87,27 +87,13 @@ impl Seeker<'_> {
         }
     }
 
-    /// The code has gained or lost its `null`, and the comment has not.
-    pub(super) fn unmatched_null(&self) -> Option<Evidence> {
+    pub(super) fn unsaid_null(&self) -> Option<Evidence> {
         let Change { old, new, .. } = self.change;
-        let Some(said) = self.passage.find("null") else {
-            let is_new = self.passage.slot == Slot::Return
-                && !self.comment.says_null
-                && returns_null(new)
-                && !old.all_stems().contains("null");
-            return is_new
-                .then(|| self.about_sentence(Sign::NullUnsaid, "the method can now return `null`".to_owned()))?;
-        };
-        let fact = match &self.passage.slot {
-            Slot::Return if old.has(&["return", "null"]) => "the code no longer has a `null` to return".to_owned(),
-            Slot::Param(name) if old.has(&[name, "==", "null"]) || old.has(&[name, "!=", "null"]) => {
-                format!("the code no longer tests `{name}` for `null`")
-            }
-            _ => return None,
-        };
-        // A call that is new may be where the `null` has moved to.
-        (!self.new_stems.contains("null") && !self.change.may_delegate())
-            .then(|| self.evidence(Sign::NullGone, said, fact, None))?
+        let is_new = self.passage.slot == Slot::Return
+            && !self.comment.says_null
+            && returns_null(new)
+            && !old.all_stems().contains("null");
+        is_new.then(|| self.about_sentence(Sign::NullUnsaid, "the method can now return `null`".to_owned()))?
     }
 
     /// `stale-throws` covers the checked exceptions. This is for the unchecked ones that the body threw.

@@ -35,8 +35,6 @@ pub enum Sign {
     NullNoLongerReturned,
     NullNowReturned,
     NullNowRefused,
-    /// The passage speaks of `null`, and the code has stopped doing so.
-    NullGone,
     /// The method has begun to return `null`, and the comment never mentions it.
     NullUnsaid,
     BecameStub,
@@ -77,7 +75,8 @@ pub(super) fn gather(change: &Change, passages: &[Passage], comment: Comment) ->
         let seeker = Seeker { change, passage, comment, new_stems: &new_stems };
         found.extend(
             [
-                seeker.null().or_else(|| seeker.unmatched_null()),
+                seeker.null(),
+                seeker.unsaid_null(),
                 seeker.stub(),
                 seeker.types(),
                 seeker.exception(),

@@ -38,7 +38,7 @@ fn idleness(version: &Version) -> Option<Option<String>> {
     version.method.body.as_ref()?;
     let body: Vec<&str> = version.body().iter().map(|token| &*token.text).collect();
     Some(match (version.method.statement_count, &body[..]) {
-        (0, _) => Some("does nothing".to_owned()),
+        (0, _) | (1, ["return", ";", ..]) => Some("does nothing".to_owned()),
         (1, ["throw", "new", exception, ..] | ["throw", exception, ..]) => Some(format!("only throws `{exception}`")),
         (1, ["return", value @ ("null" | "true" | "false" | "0" | "this"), ";", ..]) => {
             Some(format!("only returns `{value}`"))

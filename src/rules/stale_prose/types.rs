@@ -36,6 +36,10 @@ impl Seeker<'_> {
         {
             return None;
         }
+        // A name that was only shortened, as from `FieldProperty` to `Property`, stands for the same thing.
+        if old_type.ends_with(&new_type) {
+            return None;
+        }
         let (fact, is_result) =
             (format!("{fact} `{new_type}`, not `{old_type}`"), !matches!(self.passage.slot, Slot::Param(_)));
         // A parameter that accepts more than it did still accepts what the prose says.
