@@ -10,9 +10,6 @@ macro_rules! embed {
     ($($name:literal),*) => { &[$(($name, include_bytes!(concat!("../models/", $name)))),*] };
 }
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 static MODEL: &[(&str, &[u8])] = embed!(
     "model.json",
     "vocabulary.txt",
@@ -24,11 +21,8 @@ static MODEL: &[(&str, &[u8])] = embed!(
 );
 
 fn main() -> ExitCode {
-    // SAFETY: no other thread has started, and nothing has been parsed.
-    unsafe {
-        runtime::disable_telemetry();
-        comgen::java::use_fast_allocator();
-    }
+    // SAFETY: no other thread has started.
+    unsafe { runtime::disable_telemetry() };
     match Cli::parse().run(ModelSource::Embedded(MODEL)) {
         Ok(Outcome::Passed) => ExitCode::SUCCESS,
         Ok(Outcome::Failed) => ExitCode::from(1),

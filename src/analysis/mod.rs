@@ -43,7 +43,16 @@ pub struct Analysis {
 
 impl Analysis {
     pub fn run(project: &Project, scope: &Scope, needs: Needs) -> Result<Self> {
-        let (inside, outside) = scope.files(project)?;
+        // Each of these waits for a git process.
+        let (files, ()) = rayon::join(
+            || scope.files(project),
+            || {
+                if scope.is_change() {
+                    project.prepare_lookups()
+                }
+            },
+        );
+        let (inside, outside) = files?;
         let examined: Vec<examine::Outcome> = inside
             .par_iter()
             .map(|file| examine::file(project, file, scope.is_change(), needs))

@@ -82,17 +82,6 @@ impl fmt::Display for Unreadable {
 
 impl std::error::Error for Unreadable {}
 
-/// Has the parser allocate with mimalloc. That takes an eighth off checking a whole project.
-///
-/// # Safety
-///
-/// No other thread may run, and nothing may have been parsed.
-pub unsafe fn use_fast_allocator() {
-    use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
-    let allocator = tree_sitter::Allocator { malloc: mi_malloc, calloc: mi_calloc, realloc: mi_realloc, free: mi_free };
-    unsafe { tree_sitter::set_allocator(Some(allocator)) };
-}
-
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new({
         let mut parser = Parser::new();

@@ -173,17 +173,29 @@ impl Surroundings for Placed<'_> {
 
 impl Project {
     fn tracked_file_ending(&self, ending: &str) -> Option<&String> {
-        let (tracked, key) = (self.tracked_files(), |path: &str| words::stem(&path[layout::folder(path).len()..]));
-        let by_name = self.supertypes.tracked_by_name.get_or_init(|| {
-            let mut keyed: Vec<(u32, usize)> = tracked.iter().map(|path| key(path)).zip(0..).collect();
+        let (by_name, key) = (self.tracked_by_name(), name_key(ending));
+        let same_name =
+            by_name[by_name.partition_point(|&(other, _)| other < key)..].iter().take_while(|(other, _)| *other == key);
+        same_name.map(|&(_, index)| &self.tracked_files()[index]).find(|path| path.ends_with(ending))
+    }
+
+    /// Reads the list of tracked files now, so that the search for a supertype need not wait for it.
+    pub fn prepare_lookups(&self) {
+        self.tracked_by_name();
+    }
+
+    fn tracked_by_name(&self) -> &[(u32, usize)] {
+        self.supertypes.tracked_by_name.get_or_init(|| {
+            let mut keyed: Vec<(u32, usize)> =
+                self.tracked_files().iter().map(|path| name_key(path)).zip(0..).collect();
             keyed.sort_unstable();
             keyed
-        });
-        let same_name = by_name[by_name.partition_point(|&(other, _)| other < key(ending))..]
-            .iter()
-            .take_while(|&&(other, _)| other == key(ending));
-        same_name.map(|&(_, index)| &tracked[index]).find(|path| path.ends_with(ending))
+        })
     }
+}
+
+fn name_key(path: &str) -> u32 {
+    words::stem(&path[layout::folder(path).len()..])
 }
 
 impl Declared {
