@@ -12,7 +12,7 @@ use crate::java::Visibility;
 use crate::rules::{Rule, Severity};
 
 pub const DEFAULT_MIN_CONFIDENCE: f32 = 0.92;
-pub const DEFAULT_MIN_STALENESS: f32 = 0.45;
+pub const DEFAULT_MIN_STALENESS: f32 = 0.7;
 pub const SETTINGS_FILE: &str = ".comgen.yml";
 
 #[derive(Clone, Debug, Deserialize)]

@@ -87,7 +87,7 @@ pub fn run(args: &Args) -> Result<()> {
     println!("{outdated} outdated comments and {} sound ones", observed.len() - outdated);
     println!("Evidence        Threshold  Recall  False alarms  Judged  Worthwhile");
     for (name, with_model) in [("diff and model", true), ("diff only", false)] {
-        for threshold in [0.0, 0.1, 0.2, DEFAULT_MIN_STALENESS, 0.7] {
+        for threshold in [0.0, 0.1, 0.2, 0.45, DEFAULT_MIN_STALENESS] {
             let reported = |case: &Observed| -> Vec<Option<bool>> {
                 let surprise = with_model.then_some(&case.surprise);
                 let heavy = case.doubts.iter().filter(|(doubt, _)| doubt.probability(&weights, surprise) >= threshold);
