@@ -19,8 +19,9 @@ use crate::verdicts::{self, Verdicts};
 use crate::{eval, logistic};
 use mine::Case;
 
-/// Releases hold too few of these to learn from, and each is a plain contradiction, so they start out trusted.
-const SURE_SIGNS: [Sign; 10] = [
+/// Each of these is a plain contradiction, and releases hold few of most, so they start out trusted.
+const SURE_SIGNS: [Sign; 11] = [
+    Sign::ReturnTypeNamed,
     Sign::BecameStub,
     Sign::NoLongerStub,
     Sign::MeaningReversed,
