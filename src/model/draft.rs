@@ -10,7 +10,7 @@ use super::input::Input;
 use super::objections::Facts;
 use super::polish::{is_imperative, mark_names, third_person};
 use super::search::{Breadth, Candidate, Reader, beam_search};
-use crate::context::Context;
+use crate::context::{Context, Sketch};
 use crate::java::{JavaFile, Method};
 use crate::javadoc::Slot;
 
@@ -48,16 +48,22 @@ impl Request {
     pub fn new(model: &Model, file: &JavaFile, method: &Method, context: &Context, slots: Vec<Slot>) -> Self {
         let mut summaries =
             context.neighbours.iter().chain(&context.callee).filter_map(|other| other.method.get(&Slot::Summary));
+        let sketch = Sketch::of(file, method);
         let view = |context| {
             (
                 Input::encode(&model.vocabulary, model.config.input, file, method, context),
-                Grounds::of(file, method, context),
+                Grounds::of(file, method, &sketch, context),
             )
         };
         let alone = Context::default();
         let mut views = vec![view(context), view(&alone)];
         views.dedup_by(|a, b| a.0 == b.0);
-        Self { views, slots, facts: Facts::of(file, method, context), likes_commands: summaries.any(is_imperative) }
+        Self {
+            views,
+            slots,
+            facts: Facts::of(file, method, &sketch, context),
+            likes_commands: summaries.any(is_imperative),
+        }
     }
 
     /// The [`chosen`] draft for each slot.

@@ -54,7 +54,7 @@ pub(super) struct Precedent {
 }
 
 impl Grounds {
-    pub(super) fn of(file: &JavaFile, method: &Method, context: &Context) -> Self {
+    pub(super) fn of(file: &JavaFile, method: &Method, sketch: &Sketch, context: &Context) -> Self {
         let precedent = |(other, (slot, prose)): (&Neighbour, &(Slot, String))| Precedent {
             slot: slot.clone(),
             words: content(prose),
@@ -70,7 +70,7 @@ impl Grounds {
             class_name: Stems::of([&file.owner(method).name]),
             parameters: method.parameters.iter().map(|own| (own.name.clone(), own.type_name.clone())).collect(),
             return_type: method.return_type.clone().unwrap_or_default(),
-            code: Sketch::of(file, method).code_stems,
+            code: sketch.code_stems.clone(),
             fields: Stems::of(context.fields.iter().map(|(_, summary)| summary)),
             precedents: main.chain(context.tags.iter().map(|(other, tag)| (other, *tag))).map(precedent).collect(),
             is_constructor: method.is_constructor(),

@@ -26,7 +26,7 @@ pub(super) struct Facts {
 }
 
 impl Facts {
-    pub(super) fn of(file: &JavaFile, method: &Method, context: &Context) -> Self {
+    pub(super) fn of(file: &JavaFile, method: &Method, sketch: &Sketch, context: &Context) -> Self {
         let types =
             file.enclosing_types(method).flat_map(|declared| declared.supertypes.iter().chain([&declared.name]));
         let tokens = file.tokens(method).take(NAMES_READ).map(|token| token.text.into_owned());
@@ -46,11 +46,10 @@ impl Facts {
         let foreign = Stems::of_whole(parameters.map(|parameter| parameter.name.as_str()));
         let in_context = prose.flat_map(identifiers).filter(|word| !foreign.contains(word));
         let known = Stems::of_whole(in_context.chain(names.iter().map(String::as_str)).chain(ALWAYS_KNOWN));
-        let sketch = Sketch::of(file, method);
         Self {
             has_parameters: !method.parameters.is_empty(),
             known,
-            name: sketch.name_stems,
+            name: sketch.name_stems.clone(),
             own_words: Stems::of(names.iter().map(String::as_str).chain(fields).chain([context.note.as_str()])),
             neighbour_names: Stems::of(context.neighbours.iter().map(|other| &other.method.sketch.name)),
             // A run holds the facts of every method at once, and only these names can be misspelt.
@@ -159,7 +158,8 @@ mod tests {
         let source = "class Range { /** Finds the minimum. */ int min(int low) { return 0; } int max(int startIndex) { return a; } }";
         let file = JavaFile::parse(source.into(), TripleSlash::Comment).unwrap();
         let (method, outline) = (&file.methods[1], Outline::of(&file));
-        let facts = Facts::of(&file, method, &Context::gather(&file, method, &outline, &[]));
+        let facts =
+            Facts::of(&file, method, &Sketch::of(&file, method), &Context::gather(&file, method, &outline, &[]));
         for (prose, fault) in [
             ("finds the maximum after startIndex in this `Range`", ""),
             ("finds the minimum", "opposite"),

@@ -65,10 +65,11 @@ impl<'a> Change<'a> {
     }
 
     pub(super) fn only_delegates(&self) -> bool {
-        let (old, new) = (self.old.method, self.new.method);
-        let calls = self.new.body().iter().any(|token| token.kind == "(");
-        let has_shrunk = 2 * self.new.body().len() < self.old.body().len();
-        new.statement_count == 1 && old.statement_count > 1 && calls && has_shrunk
+        let Self { old, new, .. } = self;
+        new.method.statement_count == 1
+            && old.method.statement_count > 1
+            && 2 * new.body().len() < old.body().len()
+            && new.body().iter().any(|token| token.kind == "(")
     }
 
     /// The swapped comparison operators whose operands stayed, each with the two tokens on either side.
