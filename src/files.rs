@@ -39,6 +39,11 @@ pub fn relative_name(path: &Path, root: &Path) -> String {
     path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
+/// The folder of such a name with its closing `/`, or nothing at the top.
+pub fn folder(name: &str) -> &str {
+    &name[..name.rfind('/').map_or(0, |slash| slash + 1)]
+}
+
 /// Replaces `path`, keeping its permissions. Whatever goes wrong, the file is wholly old or wholly new.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || -> std::io::Result<()> {

@@ -15,7 +15,7 @@ use crate::java::JavaFile;
 use crate::javadoc::{Slot, Style, Wrapping};
 use crate::model::Request;
 use crate::model::surprise::Comparison;
-use crate::project::{Placed, Project};
+use crate::project::{Placed, Project, is_generated};
 use crate::rules::{Remedy, Severity, Subject, Violation, is_file_silenced};
 
 #[derive(Default)]
@@ -43,7 +43,7 @@ pub(super) fn file(project: &Project, changed: &ChangedFile, is_change: bool, ne
         Err(error) => return Ok(Outcome { skipped: skipped(format!("{error:#}")), ..Outcome::default() }),
     };
     let placed = Placed::new(project, &changed.path, &versions.new);
-    if is_file_silenced(&versions.new) || !project.settings.generated && placed.is_generated() {
+    if is_file_silenced(&versions.new) || !project.settings.generated && is_generated(placed.path, placed.file) {
         return Ok(Outcome { vanished: versions.vanished, ..Outcome::default() });
     }
     let report = check(&placed, &versions, is_change, needs)?;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use crate::files::folder;
 use crate::java::{JavaFile, simple_name};
 use crate::words::Stems;
 
@@ -72,10 +73,6 @@ impl PathIndex {
 
 fn class_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path).trim_end_matches(".java")
-}
-
-fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 fn shared_prefix(a: &str, b: &str) -> usize {

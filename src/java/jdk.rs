@@ -60,6 +60,20 @@ java.util.Map java.util.AbstractMap: size() isEmpty() containsKey(Object) contai
  remove(Object) putAll(Map) clear() keySet() values() entrySet()
 java.awt.event.ActionListener javax.swing.AbstractAction: actionPerformed(ActionEvent)";
 
+/// Each is a type, and how the names of its subtypes end.
+const SUPERTYPES: [(&str, &[&str]); 10] = [
+    ("Object", &[""]),
+    ("Throwable", &["Exception", "Error"]),
+    ("Exception", &["Exception"]),
+    ("CharSequence", &["String", "StringBuilder", "StringBuffer"]),
+    ("Iterable", &["Collection", "List", "Set", "Queue", "Deque"]),
+    ("Collection", &["List", "Set", "Queue", "Deque"]),
+    ("List", &["List"]),
+    ("Set", &["HashSet", "TreeSet", "SortedSet", "NavigableSet", "EnumSet", "ImmutableSet"]),
+    ("Map", &["Map"]),
+    ("Number", &["Byte", "Short", "Integer", "Long", "Float", "Double", "Decimal"]),
+];
+
 pub fn is_known(qualified: &str) -> bool {
     superclass(qualified).is_some() || methods(qualified).next().is_some()
 }
@@ -81,9 +95,17 @@ pub fn declares(qualified: &str, name: &str, parameter_types: &[String]) -> bool
 
 /// The simple names of an exception and of its superclasses.
 pub fn exception_lineage(qualified: &str) -> Option<Vec<String>> {
-    let parent = |name: &&str| exceptions().find(|(_, own, _)| own == name).map(|(.., parent)| parent);
-    let above = std::iter::successors(Some(superclass(qualified)?), parent);
-    Some([simple_name(qualified)].into_iter().chain(above).map(str::to_owned).collect())
+    superclass(qualified).map(|_| lineage(simple_name(qualified)).map(str::to_owned).collect())
+}
+
+/// Whether one is the other or extends it, as far as their simple names tell.
+pub fn is_subtype(narrow: &str, wide: &str) -> bool {
+    lineage(narrow).any(|name| name == wide)
+        || SUPERTYPES.iter().any(|(name, endings)| *name == wide && endings.iter().any(|end| narrow.ends_with(end)))
+}
+
+fn lineage(name: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(name), |name| exceptions().find(|(_, own, _)| own == name).map(|(.., parent)| parent))
 }
 
 pub fn is_unchecked(lineage: &[String]) -> bool {

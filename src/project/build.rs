@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::{Project, layout};
+use super::Project;
+use crate::files;
 
 const FIRST_JAVA_WITH_MARKDOWN: u32 = 23;
 
@@ -32,7 +33,7 @@ impl Project {
                     return lowest >= FIRST_JAVA_WITH_MARKDOWN;
                 }
             }
-            !folder.is_empty() && self.targets_markdown(layout::folder(folder.trim_end_matches('/')))
+            !folder.is_empty() && self.targets_markdown(files::folder(folder.trim_end_matches('/')))
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Follows `extends` and `implements` through the project's files, to recognise overrides and checked exceptions.
+//! Follows `extends` and `implements` through the project's files, to recognise overrides, subtypes and checked exceptions.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
@@ -7,7 +7,7 @@ use super::cache::Cache;
 use super::{Project, layout};
 use crate::java::{JavaFile, Method, MethodKind, Visibility, jdk, simple_name};
 use crate::rules::Surroundings;
-use crate::words;
+use crate::{files, words};
 
 /// Bounds the walk, whatever the hierarchy's size and even if it has a cycle.
 const MAX_SUPERTYPES: usize = 64;
@@ -87,6 +87,22 @@ impl<'a> Placed<'a> {
         })
     }
 
+    /// The types that this file calls `names`, and all above them. A file is read only when the walk reaches it.
+    fn with_supertypes(&self, names: &[String]) -> impl Iterator<Item = Resolved> {
+        let mut pending: Vec<_> = names.iter().map(|name| (self.own().clone(), name.clone())).collect();
+        let mut seen = HashSet::new();
+        std::iter::from_fn(move || {
+            let (from, name) = pending.pop().filter(|_| seen.len() < MAX_SUPERTYPES)?;
+            let resolved = self.resolve(&from, &name);
+            if let Resolved::Project(file, index) = &resolved
+                && seen.insert((Arc::as_ptr(file), *index))
+            {
+                pending.extend(file.types[*index].supertypes.iter().map(|name| (file.clone(), name.clone())));
+            }
+            Some(resolved)
+        })
+    }
+
     fn declaring_file(&self, from: &Declared, qualified: &str) -> Option<Arc<Declared>> {
         let parts: Vec<&str> = qualified.split('.').filter(|part| !part.is_empty()).collect();
         let top = parts.iter().position(|part| part.starts_with(char::is_uppercase)).filter(|_| parts[0] != "java")?;
@@ -109,11 +125,11 @@ impl<'a> Placed<'a> {
 
 impl Surroundings for Placed<'_> {
     fn is_test(&self) -> bool {
-        Placed::is_test(self)
+        layout::is_test(self.path, self.file)
     }
 
     fn is_internal(&self) -> bool {
-        Placed::is_internal(self)
+        layout::is_internal(self.project, self.path, self.file)
     }
 
     fn overrides(&self, method: &Method) -> bool {
@@ -124,35 +140,25 @@ impl Surroundings for Placed<'_> {
         if jdk::declares("java.lang.Object", &method.name, &types) {
             return true;
         }
-        let mut pending: Vec<_> =
-            self.file.owner(method).supertypes.iter().map(|name| (self.own().clone(), name.clone())).collect();
-        let mut seen = HashSet::new();
-        while let Some((from, name)) = pending.pop().filter(|_| seen.len() < MAX_SUPERTYPES) {
-            match self.resolve(&from, &name) {
-                Resolved::Outside(qualified) if jdk::declares(&qualified, &method.name, &types) => return true,
-                Resolved::Project(file, index) if seen.insert((Arc::as_ptr(&file), index)) => {
-                    let is_same = |theirs: &Vec<Option<String>>| {
-                        theirs.len() == types.len()
-                            && theirs
-                                .iter()
-                                .zip(&types)
-                                .all(|(theirs, ours)| theirs.as_ref().is_none_or(|theirs| theirs == ours))
-                    };
-                    let is_itself = Arc::ptr_eq(&file, self.own()) && index == method.owner;
-                    if !is_itself
-                        && file.types[index]
-                            .methods
-                            .get(&method.name)
-                            .is_some_and(|overloads| overloads.iter().any(is_same))
-                    {
-                        return true;
-                    }
-                    pending.extend(file.types[index].supertypes.iter().map(|name| (file.clone(), name.clone())));
-                }
-                _ => {}
+        let is_same = |theirs: &Vec<Option<String>>| {
+            theirs.len() == types.len()
+                && theirs.iter().zip(&types).all(|(theirs, ours)| theirs.as_ref().is_none_or(|theirs| theirs == ours))
+        };
+        self.with_supertypes(&self.file.owner(method).supertypes).any(|supertype| match supertype {
+            Resolved::Outside(qualified) => jdk::declares(&qualified, &method.name, &types),
+            Resolved::Project(file, index) => {
+                let is_itself = Arc::ptr_eq(&file, self.own()) && index == method.owner;
+                !is_itself && file.types[index].methods.get(&method.name).is_some_and(|all| all.iter().any(is_same))
             }
-        }
-        false
+        })
+    }
+
+    fn is_subtype(&self, narrow: &str, wide: &str) -> bool {
+        wide == "Object"
+            || self.with_supertypes(&[narrow.to_owned()]).any(|supertype| match supertype {
+                Resolved::Outside(qualified) => jdk::is_subtype(simple_name(&qualified), wide),
+                Resolved::Project(file, index) => file.types[index].name == wide,
+            })
     }
 
     fn exception_lineage(&self, name: &str) -> Option<Vec<String>> {
@@ -195,7 +201,7 @@ impl Project {
 }
 
 fn name_key(path: &str) -> u32 {
-    words::stem(&path[layout::folder(path).len()..])
+    words::stem(&path[files::folder(path).len()..])
 }
 
 impl Declared {
@@ -222,7 +228,7 @@ impl Declared {
             types[method.owner].methods.entry(method.name.clone()).or_default().push(parameters.collect());
         }
         Self {
-            folder: layout::folder(path).to_owned(),
+            folder: files::folder(path).to_owned(),
             source_root: layout::source_root(path, file).map(str::to_owned),
             package: file.package.clone(),
             imports: file.imports.clone(),

@@ -20,6 +20,7 @@ use crate::java::{JavaFile, MAX_FILE_BYTES, TripleSlash};
 use crate::settings::{SETTINGS_FILE, Settings};
 use cache::Cache;
 pub use hierarchy::Placed;
+pub use layout::is_generated;
 
 /// Files are named by `/`-separated paths from `root`.
 pub struct Project {
@@ -92,7 +93,7 @@ impl Project {
         let is_markdown = self
             .settings
             .markdown_comments
-            .unwrap_or_else(|| source.contains_str("///") && self.targets_markdown(layout::folder(path)));
+            .unwrap_or_else(|| source.contains_str("///") && self.targets_markdown(files::folder(path)));
         Ok(JavaFile::parse_near(source, if is_markdown { TripleSlash::Javadoc } else { TripleSlash::Comment }, other)?)
     }
 
@@ -109,7 +110,7 @@ impl Project {
         } else {
             // A file outside its package's folder may lie in a home folder, so only its own folder is listed.
             let (top, depth) =
-                layout::source_root(path, file).map_or((layout::folder(path), Some(1)), |root| (root, None));
+                layout::source_root(path, file).map_or((files::folder(path), Some(1)), |root| (root, None));
             self.path_indexes.get(&format!("{top}{depth:?}"), || {
                 let found = files::java_files_under(&self.root.join(top), depth, true).unwrap_or_default();
                 PathIndex::new(found.iter().map(|path| relative_name(path, &self.root)).collect())

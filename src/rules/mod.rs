@@ -135,6 +135,8 @@ pub trait Surroundings {
     fn is_test(&self) -> bool;
     fn is_internal(&self) -> bool;
     fn overrides(&self, method: &Method) -> bool;
+    /// Both are simple names.
+    fn is_subtype(&self, narrow: &str, wide: &str) -> bool;
     /// The simple names of an exception and of all its superclasses, if they can be found.
     fn exception_lineage(&self, name: &str) -> Option<Vec<String>>;
 }

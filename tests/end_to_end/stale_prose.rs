@@ -169,3 +169,30 @@ fn a_change_of_names_and_types_that_keeps_the_prose_true_raises_nothing() {
         change(&member(doc, before), &member(doc, after)).assert_clean(&[]);
     }
 }
+
+#[test]
+fn a_result_may_narrow_a_parameter_may_widen_and_an_exception_may_give_way_to_its_subclass() {
+    let (result, parameter) = ("Finds it.\n * @return the {@code Route}", "Sets it.\n * @param a the {@code Walk}");
+    let failure = "Fails.\n * @throws IllegalArgumentException always";
+    let throwing = |name| format!("void fail() {{ check(); throw new {name}(); }}");
+    for (doc, before, after, is_outdated) in [
+        (result, "Route find() { return a; }", "Walk find() { return a; }", false),
+        (result, "Route find() { return a; }", "Place find() { return a; }", true),
+        (result, "List<Route> find() { return a; }", "ArrayList<Place> find() { return a; }", true),
+        ("Returns the collection.", "Collection<A> all() { return a; }", "List<A> all() { return a; }", false),
+        ("Returns the list.", "List<A> all() { return a; }", "Collection<A> all() { return a; }", true),
+        (parameter, "void set(Walk a) { b = a; }", "void set(Route a) { b = a; }", false),
+        (parameter, "void set(Walk a) { b = a; }", "void set(Place a) { b = a; }", true),
+        (failure, &throwing("IllegalArgumentException"), &throwing("BadRoute"), false),
+        (failure, &throwing("IllegalArgumentException"), &throwing("IllegalStateException"), true),
+    ] {
+        let sandbox = change(&member(doc, before), &member(doc, after));
+        sandbox.write(".comgen.yml", "min-staleness: 0");
+        sandbox.write("Route.java", "interface Route {}");
+        sandbox.write("Trail.java", "interface Trail extends Route {}");
+        sandbox.write("Walk.java", "class Walk implements Trail {}");
+        sandbox.write("BadRoute.java", "class BadRoute extends NumberFormatException {}");
+        let findings = sandbox.findings(&[]);
+        assert_eq!(findings.iter().any(|found| found.starts_with("stale-prose")), is_outdated, "{after}: {findings:?}");
+    }
+}

@@ -106,6 +106,11 @@ impl Seeker<'_> {
         if old.method.throws.iter().any(|declared| simple_name(declared) == name) {
             return None;
         }
+        let throws_subclass =
+            |run: &[Token]| run[0].kind == "throw" && run[1].kind == "new" && (self.is_subtype)(&run[2].text, name);
+        if new.tokens.windows(3).any(throws_subclass) {
+            return None;
+        }
         let mut swaps =
             self.change.swaps().filter(|(gone, come)| gone.text == name && new.has(&["throw", "new", &come.text]));
         let (sign, fact, proposal) = match swaps.next() {

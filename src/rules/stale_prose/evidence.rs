@@ -66,13 +66,16 @@ pub enum Proposal {
     Redraft(Range<usize>),
 }
 
+/// Whether the first type extends the second, by their simple names.
+pub type IsSubtype<'a> = &'a dyn Fn(&str, &str) -> bool;
+
 const MAX_EVIDENCE: usize = 40;
 
-pub(super) fn gather(change: &Change, passages: &[Passage], comment: Comment) -> Vec<Evidence> {
+pub(super) fn gather(change: &Change, passages: &[Passage], comment: Comment, is_subtype: IsSubtype) -> Vec<Evidence> {
     let new_stems = change.new.all_stems();
     let mut found = Vec::new();
     for passage in passages.iter().take(MAX_EVIDENCE) {
-        let seeker = Seeker { change, passage, comment, new_stems: &new_stems };
+        let seeker = Seeker { change, passage, comment, new_stems: &new_stems, is_subtype };
         found.extend(
             [
                 seeker.null(),
@@ -99,6 +102,7 @@ pub(super) struct Seeker<'a> {
     pub passage: &'a Passage<'a>,
     pub comment: Comment,
     pub new_stems: &'a Stems,
+    pub is_subtype: IsSubtype<'a>,
 }
 
 impl Seeker<'_> {

@@ -13,7 +13,7 @@ mod types;
 mod verdict;
 
 use change::Change;
-pub use evidence::{Evidence, Proposal, Sign};
+pub use evidence::{Evidence, IsSubtype, Proposal, Sign};
 use phrases::{Comment, Passage};
 
 use super::{Remedy, Rule, Subject, Violation};
@@ -60,7 +60,8 @@ pub(super) fn check(subject: &Subject, earlier: &Subject) -> Vec<Violation> {
             ..Violation::new(Rule::StaleProse, &found.phrase, message)
         }
     };
-    evidence((earlier.file, earlier.method), (file, subject.method)).into_iter().map(violation).collect()
+    let is_subtype = |narrow: &str, wide: &str| subject.surroundings.is_subtype(narrow, wide);
+    evidence((earlier.file, earlier.method), (file, subject.method), &is_subtype).into_iter().map(violation).collect()
 }
 
 impl Evidence {
@@ -70,7 +71,7 @@ impl Evidence {
 }
 
 /// All that the diff holds against the passages that the change left as they were.
-pub fn evidence(old: (&JavaFile, &Method), new: (&JavaFile, &Method)) -> Vec<Evidence> {
+pub fn evidence(old: (&JavaFile, &Method), new: (&JavaFile, &Method), is_subtype: IsSubtype) -> Vec<Evidence> {
     let passages =
         |(file, method): (&'_ JavaFile, &Method)| method.doc.clone().map(|range| Javadoc::parse(&file.source, range));
     let (Some(old_doc), Some(doc)) = (passages(old), passages(new)) else { return Vec::new() };
@@ -86,5 +87,5 @@ pub fn evidence(old: (&JavaFile, &Method), new: (&JavaFile, &Method)) -> Vec<Evi
     if passages.is_empty() || old.1.has_error || new.1.has_error {
         return Vec::new();
     }
-    evidence::gather(&Change::between(old, new), &passages, comment)
+    evidence::gather(&Change::between(old, new), &passages, comment, is_subtype)
 }

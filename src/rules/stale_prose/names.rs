@@ -54,7 +54,7 @@ impl Seeker<'_> {
             "type_identifier" => come.text.len() <= 2 || come.text.ends_with(&*gone.text),
             _ => !is_parameter && gone.text.replace('_', "") == come.text.replace('_', ""),
         };
-        if swap.is_some_and(is_as_true) {
+        if swap.is_some_and(is_as_true) || self.is_still_covered(word.text) {
             return None;
         }
         let successor = swap.map(|(_, come)| value(come));
@@ -82,6 +82,14 @@ impl Seeker<'_> {
         }
     }
 
+    /// Whether the type `name` gave way to a subtype, or in a parameter's tag to a supertype.
+    fn is_still_covered(&self, name: &str) -> bool {
+        let is_parameter = matches!(self.passage.slot, Slot::Param(_));
+        let mut swaps = self.change.swaps().filter(|(gone, _)| gone.kind == "type_identifier" && gone.text == name);
+        swaps
+            .any(|(_, come)| (self.is_subtype)(&come.text, name) || is_parameter && (self.is_subtype)(name, &come.text))
+    }
+
     /// A plain word that was part of a name in the code.
     pub(super) fn word(&self, word: &Word) -> Option<Evidence> {
         let Change { old, .. } = self.change;
@@ -104,7 +112,7 @@ impl Seeker<'_> {
                 && !old.locals.contains(&*token.text)
                 && words::alphanumeric(&token.text).any(is_same)
         };
-        let gone = old.tokens.iter().find(|token| holds(token))?;
+        let gone = old.tokens.iter().find(|token| holds(token)).filter(|gone| !self.is_still_covered(&gone.text))?;
         // A summary's verb and a result's `true` leave the code in every tidying, and stay right.
         let is_telling = !["true", "false"].contains(&word.text)
             && (self.passage.slot != Slot::Summary || word.range != self.passage.words[0].range);

@@ -9,8 +9,6 @@ use crate::words::{self, Stems};
 
 const NUMBERS: [&str; 12] =
     ["byte", "short", "int", "long", "float", "double", "Byte", "Short", "Integer", "Long", "Float", "Double"];
-const WIDENINGS: [(&str, &str); 4] =
-    [("", "Object"), ("Exception", "Throwable"), ("String", "CharSequence"), ("Collection", "Iterable")];
 const CONTAINERS: [&str; 7] = ["List", "Set", "Map", "Collection", "Iterable", "Iterator", "Stream"];
 
 impl Seeker<'_> {
@@ -29,27 +27,11 @@ impl Seeker<'_> {
             Slot::Throws(_) => return None,
         };
         let (before, after) = (type_words(&old_type), type_words(&new_type));
-        // Type arguments that were only added, and a type variable in place of a class, leave the prose true.
-        if before.iter().all(|name| after.contains(name)) && simple_name(&old_type) == simple_name(&new_type)
-            || after.is_empty()
-            || before.is_empty()
-        {
+        let is_result = !matches!(self.passage.slot, Slot::Param(_));
+        if self.keeps_promise(&old_type, &new_type, is_result) {
             return None;
         }
-        // A name that was only shortened, as from `FieldProperty` to `Property`, stands for the same thing.
-        if old_type.ends_with(&new_type) {
-            return None;
-        }
-        let (fact, is_result) =
-            (format!("{fact} `{new_type}`, not `{old_type}`"), !matches!(self.passage.slot, Slot::Param(_)));
-        // A parameter that accepts more than it did still accepts what the prose says.
-        if !is_result
-            && WIDENINGS
-                .iter()
-                .any(|(narrow, wide)| simple_name(&new_type) == *wide && simple_name(&old_type).ends_with(narrow))
-        {
-            return None;
-        }
+        let fact = format!("{fact} `{new_type}`, not `{old_type}`");
         // A summary may name the type for the sake of a parameter or the class.
         let still_there = Stems::of(
             after
@@ -111,6 +93,21 @@ impl Seeker<'_> {
             Slot::Param(_) if !is_alike => self.about_sentence(Sign::ParameterTypeChanged, fact),
             _ => None,
         }
+    }
+
+    /// Whether what was true of the old type is true of the new: a result may narrow, and a parameter may widen.
+    fn keeps_promise(&self, old_type: &str, new_type: &str, is_result: bool) -> bool {
+        let (before, after) = (type_words(old_type), type_words(new_type));
+        let (old_name, new_name) = (simple_name(old_type), simple_name(new_type));
+        let (narrow, wide) = if is_result { (new_name, old_name) } else { (old_name, new_name) };
+        let is_type_variable = before.is_empty() || after.is_empty();
+        // As from `FieldProperty` to `Property`.
+        let is_shortened = old_type.ends_with(new_type);
+        let keeps_arguments = type_words(&old_type.replacen(old_name, "", 1)).iter().all(|name| after.contains(name));
+        is_type_variable
+            || is_shortened
+            || !is_result && wide == "Object"
+            || keeps_arguments && (narrow == wide || (self.is_subtype)(narrow, wide))
     }
 }
 

@@ -5,7 +5,7 @@ pub mod mine;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use comgen::java::{JavaFile, TripleSlash};
+use comgen::java::{JavaFile, TripleSlash, jdk};
 use comgen::model::config::Arithmetic;
 use comgen::model::surprise::{Comparison, Surprise};
 use comgen::model::{EnginePool, Model, ModelSource};
@@ -129,7 +129,7 @@ fn observe(case: &Case, model: &Model, pool: &EnginePool, verdicts: &Verdicts) -
     let Some((before, after)) = old.methods.first().zip(new.methods.first()) else { return Ok(observed) };
 
     let mut open = Vec::new();
-    for found in stale_prose::evidence((&old, before), (&new, after)) {
+    for found in stale_prose::evidence((&old, before), (&new, after), &jdk::is_subtype) {
         let (slot, phrase) = (found.slot.label(), new.text(found.phrase.clone()));
         let key = verdicts::key(&[&case.before, &case.after, &slot, &phrase, &found.fact]);
         let verdict = verdicts.get(&key);
