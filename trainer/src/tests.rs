@@ -17,6 +17,8 @@ use crate::train::mean_loss;
 use crate::{Command, eval};
 
 const SHIPPED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../models");
+/// A tiny corpus, run and model as format version 1 stored them. They are never written anew.
+const VERSION_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/formats/1");
 const TINY: &str = "--from-scratch 1 --width 64 --learning-rate 0.05 --device cpu";
 
 struct Workshop {
@@ -240,6 +242,24 @@ fn training_goes_on_from_the_shipped_model() {
 
     workshop.run(&format!("train {init} --minutes 0.001"));
     assert!(workshop.checkpoint("run").config.training.examples > shipped.training.examples);
+}
+
+#[test]
+fn a_corpus_a_run_and_a_model_of_version_1_mean_what_they_did() {
+    let (workshop, stored) = (Workshop::new(), Path::new(VERSION_1));
+    std::fs::copy(stored.join("corpus.zst"), workshop.path("corpus")).unwrap();
+    workshop.assert_export_agrees(&stored.join("model"));
+
+    // The loss moves with any change to how a method or its context is encoded.
+    let (config, vocabulary, parameters) = weights::read_model(&stored.join("model")).unwrap();
+    let projects = corpus::read(&workshop.path("corpus")).unwrap();
+    let examples = examples::encode(&[&projects[0]], &vocabulary, config.input, ContextUse::Warm).unwrap();
+    let loss = mean_loss(&parameters, config.network, &examples.iter().collect::<Vec<_>>()).unwrap();
+    assert!((loss - 7.5508).abs() < 1e-3, "{loss}");
+
+    Checkpoint::load(&stored.join("run"), Device::Cpu).unwrap().save(&workshop.path("run")).unwrap();
+    workshop.run("train --corpus @corpus --steps 81 --out @run --device cpu");
+    assert_eq!(workshop.checkpoint("run").config.training.examples, config.training.examples + 8);
 }
 
 #[test]
