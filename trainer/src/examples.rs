@@ -13,8 +13,8 @@ use rayon::prelude::*;
 
 use crate::corpus::{Project, is_usable_tag};
 
-/// The share of examples that get no context, as in a project without Javadoc.
-const COLD_SHARE: f32 = 0.35;
+/// The share of examples that get context. The rest are as in a project without Javadoc, and cost half as much.
+const WARM_SHARE: f32 = 0.4;
 const MAX_SLOT_PIECES: usize = 48;
 const MAX_TARGET_PIECES: usize = 112;
 
@@ -24,7 +24,7 @@ pub enum ContextUse {
     Warm,
     /// Without it
     Cold,
-    /// Mostly with it
+    /// Some examples with it and some without
     Mixed,
 }
 
@@ -77,7 +77,7 @@ pub fn map_targets<T: Send>(
         let targets = source.targets.iter().filter_map(|&target| {
             let method = file.methods.get(target)?;
             let is_cold =
-                context_use == ContextUse::Cold || context_use == ContextUse::Mixed && random.f32() < COLD_SHARE;
+                context_use == ContextUse::Cold || context_use == ContextUse::Mixed && random.f32() >= WARM_SHARE;
             let context =
                 if is_cold { Context::default() } else { Context::gather(file, method, &outlines[number], &related) };
             let prose = authors_prose(file, method)?;
