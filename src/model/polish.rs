@@ -4,16 +4,18 @@ use std::collections::BTreeSet;
 
 /// Verbs that often open a summary and are rarely a noun there.
 const VERBS: &str = "\
-    accept acquire add adjust allocate allow append apply assert assign attach attempt bind build calculate call cancel \
-    change check clean clear clone close collect combine compare compile compute concatenate configure connect construct \
-    convert copy count create decode define delete deserialize destroy detect determine disable disconnect dispatch do \
-    draw dump enable encode ensure escape evaluate execute expand extract fetch fill filter find finish fire flush format \
-    generate get give handle increment indicate initialise initialize insert install instantiate invoke iterate join load \
-    locate log look make mark merge move multiply normalize notify obtain open parse perform populate prepare print \
-    process produce provide publish push put read receive record refresh register release remove rename render replace \
-    report reset resolve restore retrieve return run save scan schedule search select send serialize set shut skip sort \
-    specify split start stop store submit subtract take tell test throw transform translate trim try turn unregister \
-    update use validate verify visit wait wrap write";
+    abbreviate accept acquire add adjust advance allocate allow append apply ask assert assign attach attempt \
+    authenticate await bind build calculate call cancel change check clean clear clone close collect combine compare \
+    compile compute concatenate configure connect construct consume convert copy count create decode define delete \
+    describe deserialize destroy detach detect determine disable disconnect dispatch do draw drop dump emit enable \
+    encode enqueue ensure escape evaluate execute expand expect extract fetch fill filter find finish fire flatten \
+    flush format generate get give handle ignore increment indicate initialise initialize inject insert install \
+    instantiate invert invoke iterate join keep load locate log look make mark merge migrate minimize move multiply \
+    negate normalize notify obtain open parse perform populate prepare print process produce propagate provide publish \
+    push put read rebind receive record reduce refresh register release remove rename render replace report reset \
+    resolve restart restore resume retrieve return run save scan schedule search select send serialize set show shut \
+    skip solve sort specify split start stop store submit subtract take tell test throw tokenize transform translate \
+    transpose trim try turn unbind unregister unwrap update use validate verify visit wait wrap write";
 
 /// Whether `summary` opens with a command, as in "add an item".
 pub(super) fn is_imperative(summary: &str) -> bool {
@@ -97,6 +99,7 @@ mod tests {
             ("flush the stream and close it", "flushes the stream and closes it"),
             ("try to open and read the file", "tries to open and read the file"),
             ("copy the start and stop times", "copies the start and stop times"),
+            ("consume an integer", "consumes an integer"),
             ("copy constructor", "copy constructor"),
         ] {
             assert_eq!(third_person(command), statement);
