@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use crate::corpus::{Project, is_usable_tag};
 
 /// The share of examples that get context. The rest are as in a project without Javadoc, and cost half as much.
-const WARM_SHARE: f32 = 0.4;
+const WARM_SHARE: f32 = 0.3;
 const MAX_SLOT_PIECES: usize = 48;
 const MAX_TARGET_PIECES: usize = 112;
 
@@ -139,6 +139,8 @@ pub fn weighted_order(weights: impl Iterator<Item = f32>, seed: u64) -> Vec<usiz
 pub fn epoch(examples: &[Example], share: f32, number: usize) -> Vec<usize> {
     let mut order = weighted_order(examples.iter().map(|example| example.weight), number as u64);
     order.truncate((examples.len() as f32 * share).ceil() as usize);
+    // Left in order of weight, a run would end on its least useful examples.
+    fastrand::Rng::with_seed(!(number as u64)).shuffle(&mut order);
     order
 }
 
@@ -161,4 +163,21 @@ fn interest(method: &Method) -> f32 {
         1.0
     };
     kind * if method.visibility == Visibility::Public { 1.0 } else { 0.45 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_epoch_favours_heavy_examples_to_its_end() {
+        let example = |weight| Example { input: Input::default(), slots: Vec::new(), weight };
+        let examples: Vec<Example> = [1.0, 0.1].repeat(2000).into_iter().map(example).collect();
+        let order = epoch(&examples, 0.5, 0);
+        assert_eq!(order.len(), 2000);
+        for quarter in order.chunks(500) {
+            let heavy = quarter.iter().filter(|&&index| examples[index].weight == 1.0).count();
+            assert!((385..=450).contains(&heavy), "{heavy} of 500 are heavy");
+        }
+    }
 }

@@ -8,6 +8,7 @@ mod start;
 mod t5;
 mod vocabulary;
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -73,6 +74,9 @@ pub struct Args {
     /// The peak rate: a share of each matrix's size, or absolute with --preset [default: 0.003]
     #[arg(long, value_name = "RATE")]
     learning_rate: Option<f64>,
+    /// Examples in a batch. Without --preset, a step takes four batches on a CPU and two on a GPU [default: 8, or 128 on a GPU]
+    #[arg(long, value_name = "N")]
+    batch_size: Option<NonZeroUsize>,
     /// Seeds the random weights
     #[arg(long, default_value_t = 0, value_name = "N")]
     seed: i64,

@@ -1,5 +1,7 @@
 //! What a run builds and how it learns: comgen's own recipe or a paper's, changed by the options given.
 
+use std::num::NonZeroUsize;
+
 use comgen::model::config::{Architecture, Copying, Encoding, InputFormat};
 use tch::Device;
 
@@ -58,6 +60,7 @@ impl Recipe {
             width: args.width.unwrap_or(base.width),
             input: InputFormat { encoding, code_pieces, context: context != ContextUse::Cold },
             context,
+            batch_size: args.batch_size.map_or(base.batch_size, NonZeroUsize::get),
             peak: Stride { learning_rate: args.learning_rate.unwrap_or(base.peak.learning_rate), ..base.peak },
             ..base
         }
@@ -80,7 +83,7 @@ impl Recipe {
             input: InputFormat { encoding: Encoding::Words, code_pieces: 80, context: true },
             beams: 4,
             context: ContextUse::Mixed,
-            epoch_share: Some(0.6),
+            epoch_share: Some(0.5),
             batch_size,
             batches_per_step,
             dropout,
