@@ -11,7 +11,8 @@ use tch::Device;
 
 use crate::corpus::{self, Split};
 use crate::examples::{self, ContextUse, Example};
-use crate::export::weights;
+use crate::export::{self, weights};
+use crate::network::parameters::Parameters;
 use crate::train::checkpoint::Checkpoint;
 use crate::train::mean_loss;
 use crate::{Command, eval};
@@ -137,6 +138,23 @@ fn a_methods_own_comment_never_reaches_its_input() {
         });
         assert!(checks.unwrap().into_iter().all(|is_sound| is_sound));
     }
+}
+
+#[test]
+fn an_averaged_export_lies_halfway_between_the_run_and_its_start() {
+    let workshop = Workshop::new();
+    workshop.run(&format!("train --corpus @corpus --steps 2 --out @first {TINY}"));
+    workshop.run("export --run @first --out @start");
+    workshop.run("train --corpus @corpus --init @start --steps 10 --learning-rate 0.5 --device cpu --out @second");
+    workshop.run("export --run @second --average-with @start --out @mean");
+    let [start, mean] = ["start", "mean"].map(|model| weights::read_model(&workshop.path(model)).unwrap().2);
+    let end = workshop.checkpoint("second").state.weights;
+    let distance = |other: &Parameters| (&mean["pieces"] - &other["pieces"]).norm().double_value(&[]);
+    assert!((distance(&start) / distance(&end) - 1.0).abs() < 0.05);
+
+    let args =
+        export::Args { run: workshop.path("second"), out: workshop.path("no"), average_with: Some(SHIPPED.into()) };
+    assert!(export::run(&args).unwrap_err().to_string().contains("did not start from"));
 }
 
 #[test]

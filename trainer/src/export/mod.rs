@@ -4,7 +4,7 @@ pub mod weights;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use comgen::files::{sha256, write_atomically};
 use comgen::model::config::{Arithmetic, CONFIG_FILE, Copying, Shape, WEIGHTS_FILE};
 use tch::{Device, Tensor};
@@ -20,10 +20,24 @@ pub struct Args {
     pub run: PathBuf,
     #[arg(long, value_name = "MODEL")]
     pub out: PathBuf,
+    /// The model that the run started from. The export takes the mean of its weights and the run's
+    #[arg(long, value_name = "MODEL")]
+    pub average_with: Option<PathBuf>,
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let Checkpoint { mut config, vocabulary, state, .. } = Checkpoint::load(&args.run, Device::Cpu)?;
+    let Checkpoint { mut config, vocabulary, mut state, .. } = Checkpoint::load(&args.run, Device::Cpu)?;
+    if let Some(model) = &args.average_with {
+        let (its_config, its_vocabulary, its_weights) = weights::read_model(model)?;
+        ensure!(
+            its_config.network == config.network && its_vocabulary.pieces() == vocabulary.pieces(),
+            "the run did not start from {}: their networks or vocabularies differ",
+            model.display()
+        );
+        for (name, weight) in &mut state.weights {
+            *weight = weight.lerp(&its_weights[name], 0.5);
+        }
+    }
     let scratch = tempfile::NamedTempFile::new()?;
     Tensor::write_safetensors(&weights::quantise(&state.weights).into_iter().collect::<Vec<_>>(), scratch.path())?;
     let weights = std::fs::read(scratch.path())?;
