@@ -9,11 +9,13 @@ use comgen::javadoc::{Javadoc, Slot};
 use comgen::model::config::InputFormat;
 use comgen::model::input::Input;
 use comgen::model::vocabulary::{Piece, Vocabulary};
+use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use crate::corpus::{Project, is_usable_tag};
 
-/// The share of examples that get context. The rest are as in a project without Javadoc, and cost half as much.
+/// The share of a method's weight that goes to its example with context. The other is as in a project without Javadoc,
+/// and costs half as much.
 const WARM_SHARE: f32 = 0.3;
 const MAX_SLOT_PIECES: usize = 48;
 const MAX_TARGET_PIECES: usize = 112;
@@ -24,8 +26,19 @@ pub enum ContextUse {
     Warm,
     /// Without it
     Cold,
-    /// Some examples with it and some without
+    /// Each method once with it and once without
     Mixed,
+}
+
+impl ContextUse {
+    /// For each example that a method gives, whether it has context, and its share of the method's weight.
+    fn views(self) -> &'static [(bool, f32)] {
+        match self {
+            Self::Warm => &[(true, 1.0)],
+            Self::Cold => &[(false, 1.0)],
+            Self::Mixed => &[(true, WARM_SHARE), (false, 1.0 - WARM_SHARE)],
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -70,16 +83,15 @@ pub fn map_targets<T: Send>(
     let convert_file = |number: usize| {
         let (source, file) = (&project.files[number], &parsed[number]);
         let related: Vec<&Outline> = index.related(&source.path, file).into_iter().map(|path| by_path[path]).collect();
-        let mut random = fastrand::Rng::with_seed(source.source.len() as u64);
         // A few huge classes and projects must not set the style.
         let variety =
             (6.0 / source.targets.len() as f32).min(1.0).powf(0.7) * (2000.0 / project_size as f32).min(1.0).sqrt();
-        let targets = source.targets.iter().filter_map(|&target| {
+        let views =
+            source.targets.iter().flat_map(|&target| context_use.views().iter().map(move |view| (target, view)));
+        let targets = views.filter_map(|(target, &(is_warm, share))| {
             let method = file.methods.get(target)?;
-            let is_cold =
-                context_use == ContextUse::Cold || context_use == ContextUse::Mixed && random.f32() >= WARM_SHARE;
             let context =
-                if is_cold { Context::default() } else { Context::gather(file, method, &outlines[number], &related) };
+                if is_warm { Context::gather(file, method, &outlines[number], &related) } else { Context::default() };
             let prose = authors_prose(file, method)?;
             Some(convert(Target {
                 path: &source.path,
@@ -87,7 +99,7 @@ pub fn map_targets<T: Send>(
                 method,
                 context,
                 prose,
-                weight: variety * interest(method),
+                weight: share * variety * interest(method),
             }))
         });
         targets.collect::<Vec<T>>()
@@ -105,9 +117,10 @@ pub fn encode(
     format: InputFormat,
     context_use: ContextUse,
 ) -> Result<Vec<Example>> {
-    let mut examples = Vec::new();
-    for project in indicatif::ProgressIterator::progress(projects.iter()) {
-        examples.extend(map_targets(project, context_use, |target| {
+    let progress = ProgressBar::new(projects.len() as u64);
+    let encode_project = |project: &&Project| {
+        progress.inc(1);
+        map_targets(project, context_use, |target| {
             let encoded = target
                 .prose
                 .iter()
@@ -120,10 +133,11 @@ pub fn encode(
                 });
             let input = Input::encode(vocabulary, format, target.file, target.method, &target.context);
             Example { input, slots: fitting.collect(), weight: target.weight }
-        })?);
-    }
-    examples.retain(|example| !example.slots.is_empty());
-    Ok(examples)
+        })
+    };
+    let encoded: Vec<Vec<Example>> = projects.par_iter().map(encode_project).collect::<Result<_>>()?;
+    progress.finish_and_clear();
+    Ok(encoded.into_iter().flatten().filter(|example| !example.slots.is_empty()).collect())
 }
 
 /// A random order of `weights`' indexes in which heavier ones tend to come first (Efraimidis and Spirakis).

@@ -277,7 +277,7 @@ fn a_corpus_a_run_and_a_model_of_version_1_mean_what_they_did() {
 
     Checkpoint::load(&stored.join("run"), Device::Cpu).unwrap().save(&workshop.path("run")).unwrap();
     workshop.run("train --corpus @corpus --steps 81 --out @run --device cpu");
-    assert_eq!(workshop.checkpoint("run").config.training.examples, config.training.examples + 8);
+    assert_eq!(workshop.checkpoint("run").config.training.examples, config.training.examples + 12);
 }
 
 #[test]

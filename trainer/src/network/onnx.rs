@@ -14,6 +14,7 @@ use super::{LOG_FLOOR, Ops};
 use crate::export::weights::SCALES;
 
 const RUNTIME_DOMAIN: &str = "com.microsoft";
+const INT8_PRODUCT: &str = "MatMulIntegerToFloat";
 
 pub struct Onnx<'a> {
     weights_file: &'a [u8],
@@ -89,7 +90,7 @@ impl<'a> Onnx<'a> {
             output: vec![output.clone()],
             op_type: operator.into(),
             attribute: attributes.to_vec(),
-            domain: if operator == "MatMulIntegerToFloat" { RUNTIME_DOMAIN } else { "" }.into(),
+            domain: if operator == INT8_PRODUCT { RUNTIME_DOMAIN } else { "" }.into(),
         });
         output
     }
@@ -133,6 +134,19 @@ impl<'a> Onnx<'a> {
         })
     }
 
+    /// A matrix for one more int8 product. On processors without VNNI the runtime converts the matrix of each product,
+    /// and fails when two have the same name, so a shared encoder names the same bytes anew.
+    fn unshared(&self, matrix: String) -> String {
+        let graph = &mut *self.graph.borrow_mut();
+        if !graph.node.iter().any(|node| node.op_type == INT8_PRODUCT && node.input[1] == matrix) {
+            return matrix;
+        }
+        let original = graph.initializer.iter().find(|tensor| tensor.name == matrix).expect("a product reads it");
+        let name = format!("{matrix} {}", graph.initializer.len());
+        graph.initializer.push(proto::Tensor { name: name.clone(), ..original.clone() });
+        name
+    }
+
     fn to_float(&self, x: &str) -> String {
         self.node("Cast", &[x], &[Attribute::int("to", FLOAT.into())])
     }
@@ -148,7 +162,7 @@ impl<'a> Onnx<'a> {
         let (step, zero) =
             (self.float(1.0 / levels), self.constant(format!("byte {zero}"), UINT8, Vec::new(), vec![zero]));
         let quantised = self.node("QuantizeLinear", &[&self.node("Div", &[x, &largest], &[]), &step, &zero], &[]);
-        let product = self.node("MatMulIntegerToFloat", &[&quantised, matrix, &step, scales, &zero], &[]);
+        let product = self.node(INT8_PRODUCT, &[&quantised, matrix, &step, scales, &zero], &[]);
         self.node("Mul", &[&product, &largest], &[])
     }
 }
@@ -170,7 +184,7 @@ impl Ops for Onnx<'_> {
     fn linear(&self, name: &str, x: &String) -> String {
         let (matrix, scales) = (self.weight(name), self.weight(&format!("{name}{SCALES}")));
         match self.arithmetic {
-            Arithmetic::Int8 => self.int8_product(x, &matrix, &scales),
+            Arithmetic::Int8 => self.int8_product(x, &self.unshared(matrix), &scales),
             // The runtime folds this into one float matrix when it loads the graph.
             Arithmetic::Float => self.matmul(x, &self.node("Mul", &[&self.to_float(&matrix), &scales], &[])),
         }

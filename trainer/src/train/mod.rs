@@ -29,7 +29,6 @@ use recipe::{PRESET_EPOCHS, Preset, Recipe};
 
 const VALIDATION_EXAMPLES: usize = 400;
 const REPORT_EVERY: Duration = Duration::from_secs(30);
-const SAVE_EVERY: Duration = Duration::from_secs(300);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -77,6 +76,9 @@ pub struct Args {
     /// Examples in a batch. Without --preset, a step takes four batches on a CPU and two on a GPU [default: 8, or 128 on a GPU]
     #[arg(long, value_name = "N")]
     batch_size: Option<NonZeroUsize>,
+    /// The share of each layer's output that is dropped [default: 0, or 0.1 on a GPU or with --preset]
+    #[arg(long, value_name = "0..1")]
+    dropout: Option<f64>,
     /// Seeds the random weights
     #[arg(long, default_value_t = 0, value_name = "N")]
     seed: i64,
@@ -106,6 +108,7 @@ pub fn run(args: &Args) -> Result<()> {
     let projects = corpus::read(&args.corpus)?;
     let (training, validation): (Vec<_>, Vec<_>) = projects.iter().partition(|project| project.split == Split::Train);
     let recipe = Recipe::new(args, device);
+    ensure!((0.0..1.0).contains(&recipe.dropout), "--dropout must be at least 0 and below 1");
     let mut checkpoint = start::resume_or_begin(args, &recipe, &training, device)?;
 
     let encode =
@@ -187,7 +190,7 @@ fn train(
             );
             (loss_sum, label_count, example_count, last_report) = (0.0, 0, 0, Instant::now());
         }
-        if last_save.elapsed() >= SAVE_EVERY {
+        if last_save.elapsed() >= recipe.save_every {
             save(args, checkpoint, &working, validation)?;
             last_save = Instant::now();
         }

@@ -1,6 +1,7 @@
 //! What a run builds and how it learns: comgen's own recipe or a paper's, changed by the options given.
 
 use std::num::NonZeroUsize;
+use std::time::Duration;
 
 use comgen::model::config::{Architecture, Copying, Encoding, InputFormat};
 use tch::Device;
@@ -34,6 +35,7 @@ pub struct Recipe {
     pub batch_size: usize,
     pub batches_per_step: usize,
     pub dropout: f64,
+    pub save_every: Duration,
     peak: Stride,
     warm_up_steps: usize,
     /// The share of the peak rate, for the share of the run that is done.
@@ -61,6 +63,7 @@ impl Recipe {
             input: InputFormat { encoding, code_pieces, context: context != ContextUse::Cold },
             context,
             batch_size: args.batch_size.map_or(base.batch_size, NonZeroUsize::get),
+            dropout: args.dropout.unwrap_or(base.dropout),
             peak: Stride { learning_rate: args.learning_rate.unwrap_or(base.peak.learning_rate), ..base.peak },
             ..base
         }
@@ -87,6 +90,7 @@ impl Recipe {
             batch_size,
             batches_per_step,
             dropout,
+            save_every: Duration::from_secs(if device == Device::Cpu { 300 } else { 120 }),
             peak: Stride { learning_rate: 3e-3, is_relative: true, max_gradient_norm: 1.0 },
             warm_up_steps: 50,
             // It holds for the first 30%, then falls in a line.
